@@ -1,0 +1,1 @@
+//! Constant-time arithmetic behind latkex.
