@@ -1,0 +1,23 @@
+//! The subcommands. Each module has an `Args` and a `run`.
+
+mod completions;
+mod man;
+
+use crate::outcome::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+    /// Print the manual page, or write one for each subcommand
+    Man(man::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {
+            Self::Completions(args) => completions::run(args),
+            Self::Man(args) => man::run(args),
+        }
+    }
+}

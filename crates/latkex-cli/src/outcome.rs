@@ -1,0 +1,69 @@
+//! How a command ends, and the exit status that says so.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use crate::output;
+
+/// What every subcommand returns.
+pub type Outcome = Result<Verdict, Failure>;
+
+/// The answer of a command that ran to its end and printed its report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Yes = 0,
+    No = 1,
+    Unknown = 3,
+}
+
+/// Why a command stopped early.
+#[derive(Debug)]
+pub enum Failure {
+    /// Status 1: a refused message or a failed check.
+    Refused(String),
+    /// Status 2: the arguments are wrong.
+    Usage(String),
+    /// Status 3: a file, the network or the system failed us.
+    Unknown(String),
+    /// Whoever read the output has seen enough.
+    ClosedPipe,
+}
+
+impl Failure {
+    pub fn refused(cause: impl Display) -> Self {
+        Self::Refused(cause.to_string())
+    }
+
+    pub fn usage(cause: impl Display) -> Self {
+        Self::Usage(cause.to_string())
+    }
+
+    pub fn unknown(cause: impl Display) -> Self {
+        Self::Unknown(cause.to_string())
+    }
+}
+
+/// Turns an error of a file, the network or the system into a [`Failure::Unknown`].
+pub trait Context<T> {
+    /// Puts `what` ("cannot read x") before the cause.
+    fn context(self, what: impl Display) -> Result<T, Failure>;
+}
+
+impl<T, E: Display> Context<T> for Result<T, E> {
+    fn context(self, what: impl Display) -> Result<T, Failure> {
+        self.map_err(|cause| Failure::unknown(format_args!("{what}: {cause}")))
+    }
+}
+
+/// Prints the cause of a failure, and gives the exit status.
+pub fn exit_code(outcome: Outcome) -> ExitCode {
+    let (status, cause) = match outcome {
+        Ok(verdict) => return ExitCode::from(verdict as u8),
+        Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
+        Err(Failure::Refused(cause)) => (1, cause),
+        Err(Failure::Usage(cause)) => (2, cause),
+        Err(Failure::Unknown(cause)) => (3, cause),
+    };
+    output::note(format_args!("error: {cause}"));
+    ExitCode::from(status)
+}

@@ -1,0 +1,30 @@
+//! `cargo xtask`: checks and benchmarks that need other programs. Each installs what it needs.
+
+mod bench;
+mod interop;
+mod task;
+mod tools;
+
+use std::process::ExitCode;
+
+use task::Task;
+
+const TASKS: &[Task] = &[
+    Task { name: "interop", about: "[SUITE…]  test against other implementations", run: interop::run },
+    Task { name: "bench", about: "[WHAT] [ARGUMENT…]  measure against the targets", run: bench::run },
+];
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let result = match arguments.split_first() {
+        Some((name, rest)) if !task::asks_for_help(name) => task::find(TASKS, name).and_then(|task| (task.run)(rest)),
+        _ => task::print_help("cargo xtask TASK", TASKS),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

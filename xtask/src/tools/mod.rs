@@ -1,0 +1,6 @@
+//! What the tasks share.
+
+pub mod install;
+pub mod net;
+pub mod process;
+pub mod workspace;
