@@ -1,0 +1,60 @@
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+
+use crate::limits;
+
+/// Why an input was refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A value makes no sense, or is past the [`limits`].
+    Invalid {
+        /// What the value stands for, such as "the variance".
+        name: &'static str,
+        /// What it must be.
+        expected: String,
+        /// What it was.
+        found: String,
+    },
+    /// The noise, truncation or compression is so wide that one term of the error passes [`limits::TERM_SPAN`].
+    TooWide,
+}
+
+impl Error {
+    pub(crate) fn invalid(name: &'static str, expected: impl Display, found: impl Display) -> Self {
+        Self::Invalid { name, expected: expected.to_string(), found: found.to_string() }
+    }
+
+    /// Quotes the start of a text that could not be read, with control characters escaped.
+    pub(crate) fn unreadable(name: &'static str, expected: impl Display, text: &str) -> Self {
+        Self::invalid(name, expected, format_args!("{:?}", text.chars().take(40).collect::<String>()))
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Invalid { name, expected, found } => write!(f, "{name} must be {expected}, not {found}"),
+            Self::TooWide => write!(
+                f,
+                "the noise or rounding is too wide: one term of the error may span at most {} values",
+                limits::TERM_SPAN
+            ),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Refuses a value outside the range, which NaN always is.
+pub(crate) fn check_range<T: PartialOrd + fmt::Debug>(
+    name: &'static str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Error> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    // Debug, unlike Display, writes very large and very small floats with an exponent.
+    Err(Error::invalid(name, format_args!("from {:?} to {:?}", range.start(), range.end()), format_args!("{value:?}")))
+}

@@ -1,0 +1,186 @@
+//! The search for the smallest Frodo parameters, after Bos et al., *Frodo: Take off the ring!*
+//!
+//! Security is in the [`Model::Frodo`] model, less the loss from the noise table's Rényi divergence.
+//!
+//! ```
+//! use latkex_estimate::search::{Goal, Grid, search};
+//!
+//! let goal = Goal { classical: Some(64.0), key_bits: 64, random_bits: 8, ..Goal::default() };
+//! let smallest = search(&goal, &Grid::default(), |_done, _total| {})?;
+//! assert_eq!(smallest[0].bytes(), 6050);
+//! assert!(smallest[0].name().starts_with("frodo:n=432,logq=14,bits=4,nbar=4,mbar=4,"));
+//! # Ok::<(), latkex_estimate::Error>(())
+//! ```
+
+mod grid;
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+pub use grid::{Grid, Shape};
+
+use crate::error::check_range;
+use crate::failure::{Decoding, Failure, Frodo};
+use crate::noise::{Choice, Divergence, Gaussian, Table, best_choice, choices};
+use crate::security::{Cost, Lwe, Model};
+use crate::{Error, Modulus};
+
+/// The longest table, and its most random bits, that a custom Frodo name may have.
+const MAX_TABLE_LEN: usize = 32;
+const MAX_RANDOM_BITS: u32 = 16;
+
+/// What the parameters must achieve. At least one kind of security must be asked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Goal {
+    /// The least classical security, in bits.
+    pub classical: Option<f64>,
+    /// The least quantum security.
+    pub quantum: Option<f64>,
+    /// The least plausible security.
+    pub plausible: Option<f64>,
+    /// The least size of the key, 256 by default.
+    pub key_bits: u32,
+    /// The random bits that one draw of noise may use, at most 16, which is the default.
+    pub random_bits: u32,
+    /// lg of the greatest failure rate, −32 by default.
+    pub log2_failure: f64,
+    /// Charge the Rényi loss for all four noise matrices of an exchange. By default it is two, as in the paper.
+    pub all_draws: bool,
+}
+
+impl Default for Goal {
+    fn default() -> Self {
+        Self {
+            classical: None,
+            quantum: None,
+            plausible: None,
+            key_bits: 256,
+            random_bits: MAX_RANDOM_BITS,
+            log2_failure: -32.0,
+            all_draws: false,
+        }
+    }
+}
+
+/// Parameters that meet the goal.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Found {
+    /// The sizes.
+    pub shape: Shape,
+    /// The Gaussian that the table stands for.
+    pub noise: Gaussian,
+    /// The noise table.
+    pub table: Table,
+    /// The order of divergence for which the table is optimal.
+    pub order: f64,
+    /// The security after the Rényi loss.
+    pub security: Cost,
+    /// The failure rate over all width² entries, even if the key needs fewer.
+    pub failure: Failure,
+}
+
+impl Found {
+    /// The bandwidth as the paper counts it, without the 16 bytes of seed.
+    pub fn bytes(&self) -> u64 {
+        self.shape.bandwidth_bits().div_ceil(8)
+    }
+
+    /// The name under which the `latkex` library and program run these parameters.
+    pub fn name(&self) -> String {
+        let Shape { dimension, log2_modulus, bits, width, .. } = self.shape;
+        let table = self.table.to_string().replace(',', "/");
+        format!(
+            "frodo:n={dimension},logq={log2_modulus},bits={bits},nbar={width},mbar={width},truncate=0,table={table}"
+        )
+    }
+}
+
+/// Every parameter set of the grid that meets the goal with the least bandwidth, or none. Uses all cores.
+///
+/// `progress` is told how many shapes have been tried, and how many there are. The search ends early, as soon as the
+/// shapes that are left are all larger than one that works.
+pub fn search(goal: &Goal, grid: &Grid, progress: impl Fn(usize, usize) + Sync) -> Result<Vec<Found>, Error> {
+    goal.check()?;
+    let shapes = grid.shapes(goal.key_bits)?;
+    let tables = |&variance: &f64| {
+        let noise = Gaussian::from_variance(variance)?;
+        Ok((noise, choices(noise, goal.random_bits)?))
+    };
+    let noises = grid.variances.iter().map(tables).collect::<Result<Vec<_>, Error>>()?;
+
+    let (next, done, least_bandwidth) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicU64::new(u64::MAX));
+    let work = || {
+        let mut found = Vec::new();
+        let worth_trying = |shape: &&Shape| shape.bandwidth_bits() <= least_bandwidth.load(Relaxed);
+        while let Some(&shape) = shapes.get(next.fetch_add(1, Relaxed)).filter(worth_trying) {
+            for (noise, choices) in &noises {
+                if let Some(set) = goal.try_candidate(shape, *noise, choices)? {
+                    least_bandwidth.fetch_min(shape.bandwidth_bits(), Relaxed);
+                    found.push(set);
+                }
+            }
+            progress(done.fetch_add(1, Relaxed) + 1, shapes.len());
+        }
+        Ok(found)
+    };
+    let by_worker: Result<Vec<Vec<Found>>, Error> = thread::scope(|scope| {
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        workers
+            .into_iter()
+            .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+
+    let mut found = by_worker?.concat();
+    found.retain(|set| set.shape.bandwidth_bits() == least_bandwidth.load(Relaxed));
+    found.sort_by_key(|set| set.shape); // One worker tries all of a shape's variances, so those stay in order.
+    Ok(found)
+}
+
+impl Goal {
+    fn check(&self) -> Result<(), Error> {
+        let wanted = [self.classical, self.quantum, self.plausible];
+        if wanted.iter().all(Option::is_none) {
+            return Err(Error::invalid("the goal", "some classical, quantum or plausible security", "none"));
+        }
+        wanted.into_iter().flatten().try_for_each(|bits| check_range("the security in bits", bits, 1.0..=4096.0))?;
+        check_range("the number of random bits", self.random_bits, 2..=MAX_RANDOM_BITS)?;
+        check_range("lg of the failure rate", self.log2_failure, -1e6..=-1e-6)
+    }
+
+    fn is_met_by(&self, security: Cost) -> bool {
+        [(self.classical, security.classical), (self.quantum, security.quantum), (self.plausible, security.plausible)]
+            .into_iter()
+            .all(|(wanted, reached)| wanted.is_none_or(|wanted| reached >= wanted))
+    }
+
+    /// Runs the checks from the cheapest to the dearest.
+    fn try_candidate(&self, shape: Shape, noise: Gaussian, choices: &[Choice]) -> Result<Option<Found>, Error> {
+        let Shape { dimension, bits, width, .. } = shape;
+        let modulus = Modulus::new(1 << shape.log2_modulus)?;
+        let estimate = Lwe { dimension, modulus, noise, samples: dimension + width }.estimate(Model::Frodo)?;
+        let Some(ideal) = estimate.cheapest().filter(|&cost| self.is_met_by(cost)) else { return Ok(None) };
+
+        let matrices = if self.all_draws { 4 } else { 2 };
+        let draws = u64::from(matrices * width * dimension + shape.entries);
+        let choice = best_choice(choices, ideal.classical, draws);
+        let divergence = Divergence::of_table(&choice.table, noise)?;
+        let security = Cost {
+            classical: choice.remaining_security(ideal.classical, draws),
+            quantum: divergence.remaining_security(ideal.quantum, draws),
+            plausible: divergence.remaining_security(ideal.plausible, draws),
+        };
+        if !self.is_met_by(security) || choice.table.counts().len() > MAX_TABLE_LEN {
+            return Ok(None);
+        }
+
+        let (table, decoding) = (choice.table.clone(), Decoding::Reconciliation);
+        let frodo = Frodo { dimension, modulus, bits, entries: width * width, truncated_bits: 0, table, decoding };
+        let failure = frodo.failure()?;
+        let found = Found { shape, noise, table: frodo.table, order: choice.order, security, failure };
+        Ok((failure.log2() <= self.log2_failure).then_some(found))
+    }
+}

@@ -1,0 +1,88 @@
+//! The fast methods against the definitions, computed the slow and obvious way.
+
+use std::collections::BTreeMap;
+use std::f64::consts::{E, LN_2, PI};
+
+use latkex_estimate::failure::Failure;
+use latkex_estimate::security::Model;
+
+use super::*;
+
+fn delta(b: f64) -> f64 {
+    ((PI * b).powf(1.0 / b) * b / (2.0 * PI * E)).powf(1.0 / (2.0 * b - 2.0))
+}
+
+/// Every (b, m), least b first.
+fn sizes(n: u32, samples: u32) -> impl Iterator<Item = (u32, u32)> {
+    (50..=n + samples).flat_map(move |b| (b.saturating_sub(n).max(1)..=samples).map(move |m| (b, m)))
+}
+
+#[test]
+fn attacks_match_a_search_over_every_block_size_and_sample_count() {
+    assert_near(delta(500.0), 1.0034040, 1e-7);
+    for (n, q, variance, samples) in [
+        (100, 257, 2.0, 200),
+        (120, 3329, 30.0, 60),
+        (200, 1 << 11, 0.5, 208),
+        (150, 97, 1.0, 400),
+        (64, 1 << 20, 1.0, 64),
+        (160, 7681, 4.0, 30),
+    ] {
+        let estimate = lwe(n, q, variance, samples).estimate(Model::Core).unwrap();
+        let (q, sigma) = (q as f64, variance.sqrt());
+        let floats = |(b, m): (u32, u32)| (f64::from(b), f64::from(m), f64::from(n + m));
+
+        let primal = sizes(n, samples).find(|&size| {
+            let (b, m, d) = floats(size);
+            sigma * b.sqrt() < delta(b).powf(2.0 * b - d - 1.0) * q.powf(m / d)
+        });
+        assert_eq!(estimate.primal.attack().map(|attack| (attack.block_size, attack.samples)), primal);
+
+        let cost = |base: f64, size| {
+            let (b, m, d) = floats(size);
+            let tau = delta(b).powf(d) * q.powf((d - m) / d) * sigma / q;
+            base.log2() * b / 2.0 + (4.0 * PI * PI * tau * tau / LN_2 - (4.0_f64 / 3.0).log2() * b / 2.0).max(0.0)
+        };
+        let cheapest =
+            |base| sizes(n, samples).map(|size| (cost(base, size), size)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        let (dual, expected) = (estimate.dual.attack().unwrap(), [3.0 / 2.0, 13.0 / 9.0, 4.0 / 3.0].map(cheapest));
+        assert_eq!((dual.block_size, dual.samples), expected[0].1);
+        assert_costs(dual.cost, expected.map(|(cost, _)| cost));
+    }
+}
+
+type Law = BTreeMap<i64, f64>;
+
+fn combine(a: &Law, b: &Law, operation: fn(i64, i64) -> i64) -> Law {
+    let mut law = Law::new();
+    for (x, p) in a {
+        for (y, q) in b {
+            *law.entry(operation(*x, *y)).or_default() += p * q;
+        }
+    }
+    law
+}
+
+#[test]
+fn failure_matches_direct_convolution_even_for_lumpy_tables() {
+    for (n, table) in [(1, D1), (7, D1), (3, D3), (8, "2,1"), (4, "0,1"), (5, "4,0,0,2"), (2, "65534,0,0,0,1")] {
+        let probabilities = frodo(n, 4, 1, table).table.probabilities();
+        let noise: Law = (0..).zip(probabilities).flat_map(|(x, p)| [(x, p), (-x, p)]).collect();
+        let product = combine(&noise, &noise, |x, y| x * y);
+        let error = (0..2 * n).fold(noise, |sum, _| combine(&sum, &product, |x, y| x + y));
+
+        for (log2_modulus, bits) in (4..=11).flat_map(|log2_modulus| [(log2_modulus, 1), (log2_modulus, 2)]) {
+            let q = 1 << log2_modulus;
+            let ramp = |x: i64| {
+                let distance = x.rem_euclid(q).min((-x).rem_euclid(q));
+                (2.0 * distance as f64 / (q >> bits) as f64 - 0.5).clamp(0.0, 1.0)
+            };
+            let expected = error.iter().map(|(&x, p)| p * ramp(x)).sum::<f64>().log2();
+            match frodo(n, log2_modulus, bits, table).entry_failure().unwrap() {
+                Failure::Computed(log2) => assert_near(log2, expected, 1e-4),
+                Failure::AtMost(log2) => assert!(log2 >= expected && table.contains(",0,"), "{table} {q} {bits}"),
+                impossible => assert_eq!(impossible.log2(), expected),
+            }
+        }
+    }
+}
