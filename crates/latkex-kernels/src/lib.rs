@@ -1,1 +1,44 @@
-//! Constant-time arithmetic behind latkex.
+//! The arithmetic behind [latkex](https://docs.rs/latkex). Use that crate: this interface may change in any release.
+//!
+//! Each kernel is written once, in safe code, over a 256-bit vector type, and compiled for every [`Backend`]. All
+//! kernels take time independent of the values that they work on, except those whose names end in `_vartime`.
+//!
+//! ```
+//! use latkex_kernels::{Backend, pack::{BitOrder, pack}};
+//!
+//! for backend in Backend::available() {
+//!     let mut bytes = [0; 3];
+//!     pack(backend, BitOrder::HighFirst, 12, &[0xABC, 0x123], &mut bytes);
+//!     assert_eq!(bytes, [0xAB, 0xC1, 0x23]);
+//! }
+//! ```
+
+#![no_std]
+// Kernels index several arrays in step, and iterator adaptors that fail to inline would lose the CPU features.
+#![allow(clippy::needless_range_loop)]
+
+#[cfg(target_endian = "big")]
+compile_error!("latkex supports little-endian targets only");
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+#[macro_use]
+mod backend;
+mod aes;
+mod rejection;
+mod ring;
+mod simd;
+
+//B
+pub mod curve;
+//F
+pub mod keccak;
+pub mod ml_kem;
+//N
+pub mod pack;
+pub mod secret;
+
+pub use aes::NoiseSource;
+pub use backend::Backend;

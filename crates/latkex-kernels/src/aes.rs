@@ -1,0 +1,137 @@
+//! AES on vectors, and the generator of the papers' noise.
+
+use crate::Backend;
+use crate::secret::wipe;
+use crate::simd::{AesVector, Block, Lanes};
+use aes::cipher::{Array, BlockCipherEncrypt, KeyInit};
+use bytemuck::must_cast_slice_mut;
+
+/// KeyExpansion (FIPS 197, Algorithm 2) for a key of 16 or 32 bytes. Each round key fills both halves of its vector.
+#[inline(always)]
+pub(crate) fn expand_key<V: AesVector>(key: &[u8], round_keys: &mut [V]) {
+    let (given, mut constant) = (key.len() / 16, 1_u32);
+    for (round_key, bytes) in round_keys.iter_mut().zip(key.as_chunks().0) {
+        *round_key = V::from_halves(bytes, bytes);
+    }
+    for round in given..round_keys.len() {
+        // With the same word in all four columns, ShiftRows does nothing and the last round is SubWord.
+        let previous = round_keys[round - 1];
+        let word = if round & (given - 1) == 0 {
+            let word = previous.shuffle8(V::splat32(0x0c0f_0e0d)).aes_last_round(V::splat32(constant));
+            constant = (constant << 1) ^ ((constant >> 7) * 0x11b);
+            word
+        } else {
+            previous.shuffle8(V::splat32(0x0f0e_0d0c)).aes_last_round(V::zero())
+        };
+        // Each new word is the sum of `word` and of the older key's words up to its own.
+        let older = round_keys[round - given];
+        let pairs = older ^ older.shl64(V::splat64(32));
+        let carried = V::zero().zip64(pairs.shuffle8(V::splat32(0x0706_0504)))[0];
+        round_keys[round] = pairs ^ carried ^ word;
+    }
+}
+
+/// AES-256 in counter mode: block i is the encryption of i as a little-endian number.
+///
+/// One is made for each operation from fresh randomness, and ends with it.
+pub struct NoiseSource {
+    backend: Backend,
+    /// The key and nothing else, if the back end has no AES.
+    round_keys: Block<15>,
+    next_block: u32,
+}
+
+impl NoiseSource {
+    /// Starts the stream of `key`.
+    pub fn new(backend: Backend, key: &[u8; 32]) -> Self {
+        let mut round_keys = Block::ZERO;
+        dispatch_aes!(backend, |V| expand_key::<V>(key, round_keys.values_mut()))
+            .unwrap_or_else(|| round_keys.values_mut()[..32].copy_from_slice(key));
+        Self { backend, round_keys, next_block: 0 }
+    }
+
+    /// The next 32 bytes.
+    pub fn bytes(&mut self) -> [u8; 32] {
+        let mut lanes = [Lanes::ZERO];
+        self.fill(&mut lanes);
+        let bytes = bytemuck::must_cast(lanes);
+        wipe(&mut lanes);
+        bytes
+    }
+
+    pub(crate) fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    pub(crate) fn fill(&mut self, output: &mut [Lanes]) {
+        let first = self.next_block;
+        // No operation takes more than a few megabytes of the 64 GiB.
+        self.next_block = first + 2 * output.len() as u32;
+        let hardware = dispatch_aes!(self.backend, |V| {
+            encrypt_counters::<V>(self.round_keys.values(), first, must_cast_slice_mut(output))
+        });
+        if hardware.is_none() {
+            let blocks: &mut [[u8; 16]] = must_cast_slice_mut(output);
+            for (block, counter) in blocks.iter_mut().zip(first..) {
+                *block = u128::from(counter).to_le_bytes();
+            }
+            let key: &[u8; 32] = &self.round_keys.values()[0];
+            aes::Aes256::new(key.into()).encrypt_blocks(Array::cast_slice_from_core_mut(blocks));
+        }
+    }
+}
+
+#[inline(always)]
+fn encrypt_counters<V: AesVector>(keys: &[V], first: u32, output: &mut [V]) {
+    let mut counter = V::new([first, 0, 0, 0, first + 1, 0, 0, 0]);
+    let (batches, rest) = output.as_chunks_mut::<8>();
+    for batch in batches {
+        *batch = encrypt_next(keys, &mut counter);
+    }
+    for single in rest {
+        [*single] = encrypt_next(keys, &mut counter);
+    }
+}
+
+#[inline(always)]
+fn encrypt_next<V: AesVector, const N: usize>(keys: &[V], counter: &mut V) -> [V; N] {
+    let mut states = [keys[0]; N];
+    for state in &mut states {
+        *state = *state ^ *counter;
+        *counter = counter.add32(V::new([2_u32, 0, 0, 0, 2, 0, 0, 0]));
+    }
+    for &key in &keys[1..14] {
+        for state in &mut states {
+            *state = state.aes_round(key);
+        }
+    }
+    for state in &mut states {
+        *state = state.aes_last_round(keys[14]);
+    }
+    states
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Buffer;
+
+    #[test]
+    fn the_stream_is_aes_256_of_a_counter_that_never_repeats() {
+        let key: [u8; 32] = core::array::from_fn(|i| (i * 37 + 5) as u8);
+        let cipher = aes::Aes256::new(&key.into());
+        for backend in Backend::available() {
+            let (mut source, mut counter) = (NoiseSource::new(backend, &key), 0_u128);
+            for vectors in [1, 8, 0, 19, 200] {
+                let mut output = Buffer::zeroed(vectors);
+                source.fill(&mut output);
+                for block in output.values::<[u8; 16]>() {
+                    let mut expected = counter.to_le_bytes().into();
+                    cipher.encrypt_block(&mut expected);
+                    assert_eq!(expected, *block, "{backend:?}, block {counter}");
+                    counter += 1;
+                }
+            }
+        }
+    }
+}

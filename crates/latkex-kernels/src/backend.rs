@@ -1,0 +1,175 @@
+//! The one place where the CPU is asked what it can do, and where a kernel is given its vector type.
+
+/// An instruction set that this CPU is known to have. Only detection makes one, so holding it is the proof.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Backend(Isa);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Isa {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx2Vaes,
+}
+
+/// Whether the CPU has all the features: asked at run time with `std`, and taken from the compiler's flags without.
+#[cfg(target_arch = "x86_64")]
+macro_rules! cpu_has {
+    ($($feature:tt),+) => {{
+        #[cfg(feature = "std")]
+        let present = $(std::arch::is_x86_feature_detected!($feature))&&+;
+        #[cfg(not(feature = "std"))]
+        let present = cfg!(all($(target_feature = $feature),+));
+        present
+    }};
+}
+
+impl Isa {
+    /// Slowest first.
+    const ALL: &[Self] = &[
+        Self::Portable,
+        #[cfg(target_arch = "x86_64")]
+        Self::Avx2,
+        #[cfg(target_arch = "x86_64")]
+        Self::Avx2Vaes,
+    ];
+
+    fn is_present(self) -> bool {
+        match self {
+            Self::Portable => true,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => cpu_has!("avx2", "bmi1", "bmi2", "popcnt", "aes", "pclmulqdq"),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2Vaes => Self::Avx2.is_present() && cpu_has!("vaes"),
+        }
+    }
+
+    const fn name(self) -> &'static str {
+        match self {
+            Self::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2Vaes => "avx2-vaes",
+        }
+    }
+}
+
+impl Backend {
+    /// Plain Rust, for any CPU.
+    pub const PORTABLE: Self = Self(Isa::Portable);
+
+    /// The fastest back end that the CPU has and that `LATKEX_BACKEND` allows. The variable is read once.
+    pub fn current() -> Self {
+        #[cfg(feature = "std")]
+        {
+            static CURRENT: std::sync::OnceLock<Backend> = std::sync::OnceLock::new();
+            *CURRENT
+                .get_or_init(|| Self::capped(&std::env::var_os("LATKEX_BACKEND").unwrap_or_default().to_string_lossy()))
+        }
+        #[cfg(not(feature = "std"))]
+        Self::capped("")
+    }
+
+    /// Every back end that the CPU has, slowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        Isa::ALL.iter().filter(|isa| isa.is_present()).map(|&isa| Self(isa))
+    }
+
+    /// The names of this architecture's back ends, whether or not the CPU has them.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Isa::ALL.iter().map(|isa| isa.name())
+    }
+
+    /// The name by which `LATKEX_BACKEND` knows this back end.
+    pub const fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    pub(crate) const fn isa(self) -> Isa {
+        self.0
+    }
+
+    /// Whether Graviola's curves may run. They need BMI2 too, which its own check leaves out and our AVX2 includes.
+    #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    pub(crate) fn runs_fast_curves(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        let present = cpu_has!("adx");
+        #[cfg(target_arch = "aarch64")]
+        let present = std::arch::is_aarch64_feature_detected!("aes") && std::arch::is_aarch64_feature_detected!("sha2");
+        present && self != Self::PORTABLE
+    }
+
+    /// An empty cap allows everything. One that names nothing allows the least: its author wanted some limit.
+    fn capped(cap: &str) -> Self {
+        let allowed = match cap.trim() {
+            "" => Isa::ALL.len(),
+            cap => Self::names().position(|name| name.eq_ignore_ascii_case(cap)).unwrap_or(0) + 1,
+        };
+        Isa::ALL[..allowed].iter().rfind(|isa| isa.is_present()).map_or(Self::PORTABLE, |&isa| Self(isa))
+    }
+}
+
+/// Runs `$body` with `$V` naming the back end's [`Vector`](crate::simd::Vector) type.
+///
+/// These two macros are the only code that names a CPU's vector type, which is what makes its methods safe. Whatever
+/// the body calls with vectors must be `#[inline(always)]`, so that it is compiled with the CPU's features.
+macro_rules! dispatch {
+    ($backend:expr, |$V:ident| $body:expr) => {
+        match $backend.isa() {
+            $crate::backend::Isa::Portable => run_on!(portable::{Portable, run}, $V, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::backend::Isa::Avx2 | $crate::backend::Isa::Avx2Vaes => run_on!(avx2::{Avx2, run}, $V, $body),
+        }
+    };
+}
+
+/// Like `dispatch!`, with `$V` an [`AesVector`](crate::simd::AesVector). Gives `None` if the back end has no AES.
+macro_rules! dispatch_aes {
+    ($backend:expr, |$V:ident| $body:expr) => {
+        match $backend.isa() {
+            $crate::backend::Isa::Portable => None,
+            #[cfg(target_arch = "x86_64")]
+            $crate::backend::Isa::Avx2 => Some(run_on!(avx2::{Avx2, run}, $V, $body)),
+            #[cfg(target_arch = "x86_64")]
+            $crate::backend::Isa::Avx2Vaes => Some(run_on!(avx2::{Avx2Vaes, run_vaes}, $V, $body)),
+        }
+    };
+}
+
+macro_rules! run_on {
+    ($module:ident::{$vector:ident, $run:ident}, $V:ident, $body:expr) => {{
+        type $V = $crate::simd::$module::$vector;
+        let kernel = $crate::backend::once(
+            #[inline(always)]
+            || $body,
+        );
+        #[allow(unsafe_code, unused_unsafe)]
+        // SAFETY: the caller matched on a `Backend`, which exists only if the CPU has the features that `$run` needs.
+        unsafe {
+            $crate::simd::$module::$run(kernel)
+        }
+    }};
+}
+
+/// Lets a closure take an attribute, and keeps its body outside the `unsafe` block that runs it.
+#[inline(always)]
+pub(crate) fn once<R, F: FnOnce() -> R>(kernel: F) -> F {
+    kernel
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Backend;
+
+    #[test]
+    fn a_cap_selects_its_back_end_and_never_more() {
+        for backend in Backend::available() {
+            assert_eq!(Backend::capped(backend.name()), backend);
+            assert_eq!(Backend::capped(&std::format!(" {}\r\n", backend.name().to_uppercase())), backend);
+        }
+        assert_eq!(Some(Backend::capped("")), Backend::available().last());
+        assert_eq!(Backend::capped("avx1024"), Backend::PORTABLE);
+    }
+}

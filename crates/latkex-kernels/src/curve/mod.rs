@@ -1,0 +1,106 @@
+//! Diffie–Hellman on X25519, P-256 and P-384, by the fastest code that the CPU can run.
+
+#[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod fast;
+mod portable;
+
+use crate::Backend;
+
+/// The classical half of a hybrid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Curve {
+    /// RFC 7748.
+    X25519,
+    /// secp256r1.
+    P256,
+    /// secp384r1.
+    P384,
+}
+
+/// One library's curves. Lengths are right; each function says whether it accepted the values.
+struct Implementation {
+    public_key: fn(Curve, secret: &[u8], share: &mut [u8]) -> Option<()>,
+    agree: fn(Curve, secret: &[u8], peer: &[u8], shared: &mut [u8]) -> Option<()>,
+}
+
+#[allow(unused_variables)]
+fn implementation(backend: Backend) -> Implementation {
+    #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    if backend.runs_fast_curves() {
+        return fast::IMPLEMENTATION;
+    }
+    portable::IMPLEMENTATION
+}
+
+impl Curve {
+    /// The length of a secret key, and of a shared secret.
+    pub const fn secret_len(self) -> usize {
+        match self {
+            Self::X25519 | Self::P256 => 32,
+            Self::P384 => 48,
+        }
+    }
+
+    /// The length of a public key. Those of the NIST curves are uncompressed points.
+    pub const fn share_len(self) -> usize {
+        match self {
+            Self::X25519 => 32,
+            Self::P256 | Self::P384 => 1 + 2 * self.secret_len(),
+        }
+    }
+
+    /// Writes the public key. Returns false if `secret` is not a scalar of the curve, and must be drawn again.
+    #[must_use]
+    pub fn public_key(self, backend: Backend, secret: &[u8], share: &mut [u8]) -> bool {
+        assert!(secret.len() == self.secret_len() && share.len() == self.share_len());
+        (implementation(backend).public_key)(self, secret, share).is_some()
+    }
+
+    /// Writes the shared secret. Writes zeros and returns false if `peer` is off the curve or has small order.
+    #[must_use]
+    pub fn agree(self, backend: Backend, secret: &[u8], peer: &[u8], shared: &mut [u8]) -> bool {
+        assert!(secret.len() == self.secret_len() && peer.len() == self.share_len() && shared.len() == secret.len());
+        shared.fill(0);
+        let uncompressed = self == Self::X25519 || peer[0] == 4;
+        uncompressed && (implementation(backend).agree)(self, secret, peer, shared).is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::{vec, vec::Vec};
+
+    #[test]
+    fn back_ends_agree_with_each_other_and_refuse_the_same_inputs() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for curve in [Curve::X25519, Curve::P256, Curve::P384] {
+            let (length, mut results) = (curve.secret_len(), Vec::new());
+            let secrets: [Vec<u8>; 2] = [0, 1].map(|_| (0..length).map(|_| rng.u8(..)).collect());
+            for backend in Backend::available() {
+                let (mut share, mut shared) = (vec![0; curve.share_len()], vec![0; length]);
+                for (own, other) in [(0, 1), (1, 0)] {
+                    assert!(curve.public_key(backend, &secrets[other], &mut share));
+                    assert!(curve.agree(backend, &secrets[own], &share, &mut shared));
+                    results.push(shared.clone());
+                }
+                let mut refused = vec![vec![0; share.len()]];
+                if curve == Curve::X25519 {
+                    refused.push([&[1][..], &[0; 31]].concat());
+                    refused.push([&[0xed][..], &[0xff; 30], &[0x7f]].concat());
+                } else {
+                    refused.extend([2, 5, 6, 7].map(|tag| [&[tag], &share[1..]].concat()));
+                    refused.extend([0, 0xff].map(|byte| [vec![4], vec![byte; 2 * length]].concat()));
+                    refused.push([&share[..2 * length], &[share[2 * length] ^ 1]].concat());
+                    assert!(!curve.public_key(backend, &vec![0; length], &mut share));
+                    assert!(!curve.public_key(backend, &vec![0xff; length], &mut share));
+                }
+                for peer in refused {
+                    assert!(!curve.agree(backend, &secrets[0], &peer, &mut shared), "{backend:?} {peer:?}");
+                    assert_eq!(shared, vec![0; length]);
+                }
+            }
+            assert!(results.iter().all(|shared| *shared == results[0]));
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Rejection sampling of public values.
+
+use crate::simd::Vector;
+
+/// For each set of eight lanes, the shuffle that moves them to the front.
+static GATHER: [[u8; 16]; 256] = {
+    let (mut table, mut set) = ([[0; 16]; 256], 0);
+    while set < 256 {
+        let (mut lane, mut kept) = (0, 0);
+        while lane < 8 {
+            if set >> lane & 1 == 1 {
+                (table[set][2 * kept], table[set][2 * kept + 1]) = (2 * lane, 2 * lane + 1);
+                kept += 1;
+            }
+            lane += 1;
+        }
+        set += 1;
+    }
+    table
+};
+
+/// Writes the lanes where `accept` is all ones to the start of `output`, and returns their number. It may overwrite
+/// all of the first sixteen places.
+#[inline(always)]
+pub(crate) fn keep_vartime<V: Vector>(candidates: V, accept: V, output: &mut [i16]) -> usize {
+    let (output, mut kept) = (&mut output[..16], 0);
+    if V::NATIVE {
+        let sets = accept.signs();
+        let gathered = candidates.shuffle8(V::from_halves(&GATHER[sets[0] as usize], &GATHER[sets[1] as usize]));
+        for (half, set) in gathered.halves().into_iter().zip(sets) {
+            output[kept..][..8].copy_from_slice(&bytemuck::must_cast::<_, [i16; 8]>(half));
+            kept += set.count_ones() as usize;
+        }
+    } else {
+        let (candidates, accept): ([i16; 16], [i16; 16]) = (candidates.get(), accept.get());
+        for lane in 0..16 {
+            output[kept] = candidates[lane];
+            kept += (accept[lane] & 1) as usize;
+        }
+    }
+    kept
+}

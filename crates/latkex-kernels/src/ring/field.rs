@@ -1,0 +1,153 @@
+//! The integers modulo a prime, with Montgomery's multiplication for R = 2¹⁶.
+
+use crate::simd::{Lanes, Vector};
+
+pub(crate) struct Zq<const Q: i16>;
+
+/// A constant w, ready for [`Zq::mul_by`]: w·R mod q, centred, and that times q⁻¹ mod R.
+#[derive(Clone, Copy)]
+pub(crate) struct Factor<T>(pub(crate) T, pub(crate) T);
+
+/// A constant that can fill a vector.
+pub(crate) trait Spread: Copy {
+    fn spread<V: Vector>(&self) -> V;
+}
+
+/// One value for all lanes. It is stored twice because CPUs broadcast 32 bits from memory more cheaply than 16.
+pub(crate) type Everywhere = [i16; 2];
+
+impl Spread for Everywhere {
+    #[inline(always)]
+    fn spread<V: Vector>(&self) -> V {
+        V::splat32(bytemuck::must_cast(*self))
+    }
+}
+
+impl Spread for Lanes {
+    #[inline(always)]
+    fn spread<V: Vector>(&self) -> V {
+        V::new(*self)
+    }
+}
+
+impl<const Q: i16> Zq<Q> {
+    /// R mod q.
+    pub(crate) const R: i32 = (1 << 16) % Q as i32;
+
+    /// q⁻¹ mod R: the odd numbers mod 2¹⁶ form a group of order 2¹⁵.
+    const Q_INVERSE: i16 = Q.wrapping_pow((1 << 15) - 1);
+
+    /// 2¹⁵/q, rounded.
+    const RECIPROCAL: i32 = ((1 << 15) + Q as i32 / 2) / Q as i32;
+
+    /// Bounds [`Zq::mul_by`]: (2¹⁵·q/2 + 2¹⁵·q) / R = 3q/4.
+    pub(crate) const PRODUCT_BOUND: i32 = 3 * Q as i32 / 4 + 1;
+
+    /// Bounds [`Zq::reduce`]: q/2 from rounding the quotient, and the rest from rounding the reciprocal.
+    pub(crate) const REDUCED_BOUND: i32 = Q as i32 / 2 + 1 + ((1 << 15) - Self::RECIPROCAL * Q as i32).abs();
+
+    pub(crate) const fn pow(base: i32, mut exponent: usize) -> i32 {
+        let (mut result, mut square) = (1, base % Q as i32);
+        while exponent > 0 {
+            if exponent & 1 == 1 {
+                result = result * square % Q as i32;
+            }
+            (square, exponent) = (square * square % Q as i32, exponent >> 1);
+        }
+        result
+    }
+
+    pub(crate) const fn invert(value: i32) -> i32 {
+        Self::pow(value, Q as usize - 2)
+    }
+
+    pub(crate) const fn factor(w: i32) -> Factor<Everywhere> {
+        let half = Q as i32 / 2;
+        let scaled = ((w % Q as i32 * Self::R + half).rem_euclid(Q as i32) - half) as i16;
+        Factor([scaled; 2], [scaled.wrapping_mul(Self::Q_INVERSE); 2])
+    }
+
+    /// A factor with its own constant in each lane.
+    pub(crate) const fn factors(w: [i32; 16]) -> Factor<Lanes> {
+        let (mut factors, mut lane) = (Factor(Lanes::ZERO, Lanes::ZERO), 0);
+        while lane < 16 {
+            let Factor([scaled, _], [twisted, _]) = Self::factor(w[lane]);
+            (factors.0.0[lane], factors.1.0[lane]) = (scaled, twisted);
+            lane += 1;
+        }
+        factors
+    }
+
+    /// x·w for any x, within [`Zq::PRODUCT_BOUND`].
+    #[inline(always)]
+    pub(crate) fn mul_by<V: Vector, T: Spread>(x: V, w: &Factor<T>) -> V {
+        x.mul_high(w.0.spread()) - (x * w.1.spread()).mul_high(V::splat(Q))
+    }
+
+    /// (high·R + low)/R, within |high| + q/2 + 1.
+    #[inline(always)]
+    pub(crate) fn divide_by_r<V: Vector>(low: V, high: V) -> V {
+        high - (low * V::splat(Self::Q_INVERSE)).mul_high(V::splat(Q))
+    }
+
+    /// x·y/R, within |x·y|/R + q/2 + 1.
+    #[inline(always)]
+    pub(crate) fn mul_over_r<V: Vector>(x: V, y: V) -> V {
+        Self::divide_by_r(x * y, x.mul_high(y))
+    }
+
+    /// Any x, brought within [`Zq::REDUCED_BOUND`], which is below q.
+    #[inline(always)]
+    pub(crate) fn reduce<V: Vector>(x: V) -> V {
+        x - x.mul_round(V::splat(Self::RECIPROCAL as i16)) * V::splat(Q)
+    }
+
+    /// x in (−q, q), brought into [0, q).
+    #[inline(always)]
+    pub(crate) fn lift<V: Vector>(x: V) -> V {
+        x + (x.shr_signed(15) & V::splat(Q))
+    }
+
+    /// Any x, brought into [0, q).
+    #[inline(always)]
+    pub(crate) fn canonical<V: Vector>(x: V) -> V {
+        Self::lift(Self::reduce(x))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Backend;
+
+    fn exhaust<const Q: i16>(backend: Backend) {
+        let q = i32::from(Q);
+        // The constants whose Montgomery forms are largest, of either sign.
+        let extreme = q / 2 * Zq::<Q>::invert(Zq::<Q>::R) % q;
+        for first in (i16::MIN..=i16::MAX).step_by(16) {
+            let input: [i16; 16] = core::array::from_fn(|i| first + i as i16);
+            for w in [1, extreme, q - extreme] {
+                let factor = Zq::<Q>::factor(w);
+                let [reduced, canonical, product]: [[i16; 16]; 3] = dispatch!(backend, |V| {
+                    let x = V::new(input);
+                    [Zq::<Q>::reduce(x).get(), Zq::<Q>::canonical(x).get(), Zq::<Q>::mul_by(x, &factor).get()]
+                });
+                for i in 0..16 {
+                    let [x, reduced, canonical, product] = [input, reduced, canonical, product].map(|v| v[i] as i32);
+                    assert!((reduced - x) % q == 0 && reduced.abs() <= Zq::<Q>::REDUCED_BOUND);
+                    assert!((product - x * w) % q == 0 && product.abs() <= Zq::<Q>::PRODUCT_BOUND);
+                    assert_eq!(canonical, x.rem_euclid(q));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn every_input_is_reduced_within_the_stated_bounds() {
+        for backend in Backend::available() {
+            exhaust::<3329>(backend);
+            exhaust::<12289>(backend);
+            exhaust::<18433>(backend);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! The vector on x86-64: one AVX2 register, with AES-NI or VAES.
+#![allow(unsafe_code)]
+
+use super::{AesVector, Vector};
+use bytemuck::{Pod, Zeroable, must_cast};
+use core::arch::x86_64::*;
+use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Ymm<const VAES: bool>(__m256i);
+
+pub(crate) type Avx2 = Ymm<false>;
+pub(crate) type Avx2Vaes = Ymm<true>;
+
+// SAFETY: a transparent wrapper of 32 bytes that may hold any value.
+unsafe impl<const VAES: bool> Zeroable for Ymm<VAES> {}
+// SAFETY: as above.
+unsafe impl<const VAES: bool> Pod for Ymm<VAES> {}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt,aes,pclmulqdq")]
+pub(crate) fn run<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt,aes,pclmulqdq,vaes")]
+pub(crate) fn run_vaes<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
+/// Evaluates intrinsics that touch no memory.
+macro_rules! intrinsics {
+    ($value:expr) => {
+        // SAFETY: only the dispatch macros name `Ymm`, and only for a CPU with the features of `run`, or of
+        // `run_vaes` if `VAES` is set.
+        unsafe { $value }
+    };
+}
+
+macro_rules! lanewise {
+    ($($name:ident: $intrinsic:ident;)+) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> Self {
+            Self(intrinsics!($intrinsic(self.0, other.0)))
+        }
+    )+};
+}
+
+macro_rules! shifts {
+    ($($name:ident: $intrinsic:ident;)+) => {$(
+        #[inline(always)]
+        fn $name(self, count: u32) -> Self {
+            Self(intrinsics!($intrinsic(self.0, _mm_cvtsi32_si128(count as i32))))
+        }
+    )+};
+}
+
+macro_rules! zips {
+    ($($name:ident: $low:expr, $high:expr;)+) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> [Self; 2] {
+            intrinsics!([Self($low(self.0, other.0)), Self($high(self.0, other.0))])
+        }
+    )+};
+}
+
+macro_rules! aes_rounds {
+    ($($name:ident: $wide:ident, $narrow:ident;)+) => {$(
+        #[inline(always)]
+        fn $name(self, key: Self) -> Self {
+            // The compiler keeps the halves apart from one round to the next.
+            Self(intrinsics!(if VAES {
+                $wide(self.0, key.0)
+            } else {
+                let ([low, high], [low_key, high_key]) = (self.split(), key.split());
+                _mm256_set_m128i($narrow(high, high_key), $narrow(low, low_key))
+            }))
+        }
+    )+};
+}
+
+macro_rules! operators {
+    ($($operator:ty => $methods:ident! $body:tt)+) => {$(
+        impl<const VAES: bool> $operator for Ymm<VAES> {
+            type Output = Self;
+            $methods! $body
+        }
+    )+};
+}
+
+operators! {
+    Add => lanewise! { add: _mm256_add_epi16; }
+    Sub => lanewise! { sub: _mm256_sub_epi16; }
+    Mul => lanewise! { mul: _mm256_mullo_epi16; }
+    BitAnd => lanewise! { bitand: _mm256_and_si256; }
+    BitOr => lanewise! { bitor: _mm256_or_si256; }
+    BitXor => lanewise! { bitxor: _mm256_xor_si256; }
+    Shl<u32> => shifts! { shl: _mm256_sll_epi16; }
+    Shr<u32> => shifts! { shr: _mm256_srl_epi16; }
+}
+
+impl<const VAES: bool> Ymm<VAES> {
+    #[inline(always)]
+    fn split(self) -> [__m128i; 2] {
+        intrinsics!([_mm256_castsi256_si128(self.0), _mm256_extracti128_si256::<1>(self.0)])
+    }
+}
+
+impl<const VAES: bool> Vector for Ymm<VAES> {
+    const NATIVE: bool = true;
+
+    lanewise! {
+        mul_high: _mm256_mulhi_epi16;
+        mul_round: _mm256_mulhrs_epi16;
+        mul_pairs: _mm256_madd_epi16;
+        greater: _mm256_cmpgt_epi16;
+        equal: _mm256_cmpeq_epi16;
+        add32: _mm256_add_epi32;
+        sub32: _mm256_sub_epi32;
+        greater32: _mm256_cmpgt_epi32;
+        equal32: _mm256_cmpeq_epi32;
+        shl64: _mm256_sllv_epi64;
+        shr64: _mm256_srlv_epi64;
+        shuffle8: _mm256_shuffle_epi8;
+    }
+
+    shifts! {
+        shr_signed: _mm256_sra_epi16;
+        shl32: _mm256_sll_epi32;
+        shr32: _mm256_srl_epi32;
+        shr_signed32: _mm256_sra_epi32;
+    }
+
+    zips! {
+        zip: _mm256_unpacklo_epi16, _mm256_unpackhi_epi16;
+        zip32: _mm256_unpacklo_epi32, _mm256_unpackhi_epi32;
+        zip64: _mm256_unpacklo_epi64, _mm256_unpackhi_epi64;
+        zip128: _mm256_permute2x128_si256::<0x20>, _mm256_permute2x128_si256::<0x31>;
+    }
+
+    #[inline(always)]
+    fn signs(self) -> [u8; 2] {
+        let [low, _, high, _] = intrinsics!(_mm256_movemask_epi8(_mm256_packs_epi16(self.0, self.0))).to_le_bytes();
+        [low, high]
+    }
+
+    #[inline(always)]
+    fn signs32(self) -> u8 {
+        intrinsics!(_mm256_movemask_ps(_mm256_castsi256_ps(self.0))) as u8
+    }
+
+    #[inline(always)]
+    fn from_halves(low: &[u8; 16], high: &[u8; 16]) -> Self {
+        Self(intrinsics!(_mm256_set_m128i(must_cast(*high), must_cast(*low))))
+    }
+
+    #[inline(always)]
+    fn halves(self) -> [[u8; 16]; 2] {
+        let [low, high] = self.split();
+        [must_cast(low), must_cast(high)]
+    }
+
+    #[inline(always)]
+    fn splat(value: i16) -> Self {
+        Self(intrinsics!(_mm256_set1_epi16(value)))
+    }
+
+    #[inline(always)]
+    fn splat32(value: u32) -> Self {
+        Self(intrinsics!(_mm256_set1_epi32(value as i32)))
+    }
+}
+
+impl<const VAES: bool> AesVector for Ymm<VAES> {
+    aes_rounds! {
+        aes_round: _mm256_aesenc_epi128, _mm_aesenc_si128;
+        aes_last_round: _mm256_aesenclast_epi128, _mm_aesenclast_si128;
+    }
+}

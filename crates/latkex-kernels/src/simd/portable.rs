@@ -1,0 +1,174 @@
+//! The vector in plain Rust. It defines what the other back ends must compute.
+#![allow(unsafe_code)]
+
+use super::Vector;
+use bytemuck::{Pod, Zeroable, must_cast};
+use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Portable([i16; 16]);
+
+// SAFETY: a transparent wrapper of integers.
+unsafe impl Zeroable for Portable {}
+// SAFETY: as above.
+unsafe impl Pod for Portable {}
+
+#[inline(never)]
+pub(crate) fn run<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
+impl Portable {
+    #[inline(always)]
+    fn each<T: Pod, const N: usize>(self, other: Self, operation: impl Fn(T, T) -> T) -> Self {
+        let (mut a, b): ([T; N], [T; N]) = (self.get(), other.get());
+        for i in 0..N {
+            a[i] = operation(a[i], b[i]);
+        }
+        Self::new(a)
+    }
+
+    #[inline(always)]
+    fn interleave<T: Pod, const PER_HALF: usize>(self, other: Self) -> [Self; 2] {
+        let (a, b): ([[T; PER_HALF]; 2], [[T; PER_HALF]; 2]) = (self.get(), other.get());
+        let mut out = [a; 2];
+        for half in 0..2 {
+            for i in 0..PER_HALF {
+                let (vector, lane) = (2 * i / PER_HALF, 2 * i % PER_HALF);
+                (out[vector][half][lane], out[vector][half][lane + 1]) = (a[half][i], b[half][i]);
+            }
+        }
+        must_cast(out)
+    }
+}
+
+/// Methods that apply an expression to each pair of lanes of type `$lane`.
+macro_rules! lanewise {
+    ($($name:ident: |$a:ident, $b:ident: $lane:ty| $value:expr;)+) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> Self {
+            self.each::<$lane, { 32 / size_of::<$lane>() }>(other, #[inline(always)] |$a, $b| $value)
+        }
+    )+};
+}
+
+/// Methods that shift each lane of type `$lane`.
+macro_rules! shifts {
+    ($($name:ident: $lane:ident $shift:tt;)+) => {$(
+        #[inline(always)]
+        fn $name(self, count: u32) -> Self {
+            self.each::<$lane, { 32 / size_of::<$lane>() }>(self, #[inline(always)] |a, _| a $shift count)
+        }
+    )+};
+}
+
+macro_rules! operators {
+    ($($operator:ty => $methods:ident! $body:tt)+) => {$(
+        impl $operator for Portable {
+            type Output = Self;
+            $methods! $body
+        }
+    )+};
+}
+
+operators! {
+    Add => lanewise! { add: |a, b: i16| a.wrapping_add(b); }
+    Sub => lanewise! { sub: |a, b: i16| a.wrapping_sub(b); }
+    Mul => lanewise! { mul: |a, b: i16| a.wrapping_mul(b); }
+    BitAnd => lanewise! { bitand: |a, b: i16| a & b; }
+    BitOr => lanewise! { bitor: |a, b: i16| a | b; }
+    BitXor => lanewise! { bitxor: |a, b: i16| a ^ b; }
+    Shl<u32> => shifts! { shl: u16 <<; }
+    Shr<u32> => shifts! { shr: u16 >>; }
+}
+
+#[inline(always)]
+fn product(a: i16, b: i16) -> i32 {
+    i32::from(a).wrapping_mul(i32::from(b))
+}
+
+impl Vector for Portable {
+    const NATIVE: bool = false;
+
+    lanewise! {
+        mul_high: |a, b: i16| (product(a, b) >> 16) as i16;
+        mul_round: |a, b: i16| (product(a, b).wrapping_add(1 << 14) >> 15) as i16;
+        mul_pairs: |a, b: [i16; 2]| must_cast(product(a[0], b[0]).wrapping_add(product(a[1], b[1])));
+        greater: |a, b: i16| -i16::from(a > b);
+        equal: |a, b: i16| -i16::from(a == b);
+        add32: |a, b: i32| a.wrapping_add(b);
+        sub32: |a, b: i32| a.wrapping_sub(b);
+        greater32: |a, b: i32| -i32::from(a > b);
+        equal32: |a, b: i32| -i32::from(a == b);
+        shl64: |a, count: u64| a.unbounded_shl(count as u32);
+        shr64: |a, count: u64| a.unbounded_shr(count as u32);
+    }
+
+    shifts! {
+        shr_signed: i16 >>;
+        shl32: u32 <<;
+        shr32: u32 >>;
+        shr_signed32: i32 >>;
+    }
+
+    #[inline(always)]
+    fn signs(self) -> [u8; 2] {
+        let mut bits = 0;
+        for i in 0..16 {
+            bits |= (self.0[i] as u16 >> 15) << i;
+        }
+        bits.to_le_bytes()
+    }
+
+    #[inline(always)]
+    fn signs32(self) -> u8 {
+        let mut bits = 0;
+        for i in 0..8 {
+            bits |= ((self.0[2 * i + 1] as u16 >> 15) as u8) << i;
+        }
+        bits
+    }
+
+    #[inline(always)]
+    fn shuffle8(self, indices: Self) -> Self {
+        let (bytes, mut picked) = (self.halves(), indices.halves());
+        for half in 0..2 {
+            for i in 0..16 {
+                picked[half][i] = bytes[half][usize::from(picked[half][i] & 15)];
+            }
+        }
+        Self::new(picked)
+    }
+
+    #[inline(always)]
+    fn zip(self, other: Self) -> [Self; 2] {
+        self.interleave::<i16, 8>(other)
+    }
+
+    #[inline(always)]
+    fn zip32(self, other: Self) -> [Self; 2] {
+        self.interleave::<[i16; 2], 4>(other)
+    }
+
+    #[inline(always)]
+    fn zip64(self, other: Self) -> [Self; 2] {
+        self.interleave::<[i16; 4], 2>(other)
+    }
+
+    #[inline(always)]
+    fn zip128(self, other: Self) -> [Self; 2] {
+        let (a, b): ([[i16; 8]; 2], [[i16; 8]; 2]) = (self.get(), other.get());
+        [Self::new([a[0], b[0]]), Self::new([a[1], b[1]])]
+    }
+
+    #[inline(always)]
+    fn from_halves(low: &[u8; 16], high: &[u8; 16]) -> Self {
+        Self::new([*low, *high])
+    }
+
+    #[inline(always)]
+    fn halves(self) -> [[u8; 16]; 2] {
+        self.get()
+    }
+}

@@ -1,0 +1,61 @@
+//! Moving lanes between vectors.
+
+use super::Vector;
+
+/// Transposes a 16 × 16 matrix of 16-bit lanes.
+#[inline(always)]
+pub(crate) fn transpose16<V: Vector>(rows: &mut [V; 16]) {
+    // Three perfect shuffles transpose each 8 × 8 quarter; then two of the quarters change places.
+    for eight in rows.as_chunks_mut::<8>().0 {
+        for _ in 0..3 {
+            let before = *eight;
+            for i in 0..4 {
+                [eight[2 * i], eight[2 * i + 1]] = before[i].zip(before[i + 4]);
+            }
+        }
+    }
+    for i in 0..8 {
+        [rows[i], rows[i + 8]] = rows[i].zip128(rows[i + 8]);
+    }
+}
+
+/// Transposes an 8 × 8 matrix of 32-bit lanes.
+#[inline(always)]
+pub(crate) fn transpose32<V: Vector>(rows: &mut [V; 8]) {
+    for four in rows.as_chunks_mut::<4>().0 {
+        let ([a, b], [c, d]) = (four[0].zip32(four[1]), four[2].zip32(four[3]));
+        [four[0], four[1]] = a.zip64(c);
+        [four[2], four[3]] = b.zip64(d);
+    }
+    for i in 0..4 {
+        [rows[i], rows[i + 4]] = rows[i].zip128(rows[i + 4]);
+    }
+}
+
+/// The sum of the lanes of each vector.
+#[inline(always)]
+pub(crate) fn sum_each<V: Vector>(v: [V; 8]) -> [i16; 8] {
+    #[inline(always)]
+    fn fold<V: Vector>([a, b]: [V; 2]) -> V {
+        a + b
+    }
+    let first = fold(fold(v[0].zip(v[1])).zip32(fold(v[2].zip(v[3]))));
+    let second = fold(fold(v[4].zip(v[5])).zip32(fold(v[6].zip(v[7]))));
+    let halves = fold(first.zip64(second));
+    fold(halves.zip128(halves)).get::<[[i16; 8]; 2]>()[0]
+}
+
+/// Splits sixteen 32-bit lanes into their low and their high 16 bits.
+#[inline(always)]
+pub(crate) fn narrow<V: Vector>([first, second]: [V; 2]) -> [V; 2] {
+    let lows_then_highs = V::new([[0_u8, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15]; 2]);
+    let [a, b] = first.zip128(second);
+    a.shuffle8(lows_then_highs).zip64(b.shuffle8(lows_then_highs))
+}
+
+/// The inverse of [`narrow`].
+#[inline(always)]
+pub(crate) fn widen<V: Vector>([low, high]: [V; 2]) -> [V; 2] {
+    let [a, b] = low.zip(high);
+    a.zip128(b)
+}

@@ -1,0 +1,1 @@
+//! RustCrypto's traits.
