@@ -1,0 +1,147 @@
+//! Adding the provider and its groups to a configuration.
+
+use std::path::Path;
+
+use crate::check::{diagnose, provider_is_loaded, try_out};
+use crate::error::{Error, Result};
+use crate::groups::{contains, is_post_quantum};
+use crate::openssl::{Draft, Trial};
+use crate::plan::Plan;
+use crate::settings::Settings;
+use crate::{Edit, Groups, OpenSsl, Problem, block, disable, module};
+
+/// A whole configuration, for `OPENSSL_CONF`, that loads `module` (a full path) and lists exactly `groups`. Without
+/// them, it lists X25519MLKEM768 and then the defaults of OpenSSL 3.0.
+pub fn standalone(module: &Path, groups: Option<&Groups>) -> Result<String> {
+    let groups = groups.cloned().unwrap_or_else(|| Groups::default().with_classical_defaults());
+    let mut plan = Plan::new(Settings::default());
+    plan.load_provider(module)?;
+    plan.list_groups(&groups.to_string())?;
+    Ok(block::alone(&plan)?)
+}
+
+/// Prepares and proves an edit that makes `config` load `module` and put `groups` before those now in force.
+pub fn enable(openssl: &OpenSsl, config: &Path, module: &Path, groups: &Groups) -> Result<Edit> {
+    if !is_post_quantum(groups.first()) {
+        return Err(Error::BadGroups(format!("the first group must be post-quantum, and {} is not", groups.first())));
+    }
+    let mut edit = Edit::open(config)?;
+    let module = module::resolve(module)?;
+    if openssl.is_system_config(&edit.path) {
+        module::audit(&module)?;
+    }
+    openssl.load_module(&module)?;
+
+    let base = Base::new(openssl, disable::without_block(openssl, &edit.old)?, groups)?;
+    let mut plan = Plan::new(base.settings.clone());
+    if base.settings.latkex().is_none() {
+        plan.load_provider(&module)?;
+    }
+    // Only with the provider loaded can we tell what the file's own list means: it may name our groups already.
+    let (mut draft, mut trial) = base.extend(&plan)?;
+    if !prefers(&trial, groups) {
+        let in_force = trial.groups.clone();
+        plan.list_groups(&groups.before(&old_list(openssl, &plan.result, &trial)?, openssl.has_group_tiers()))?;
+        (draft, trial) = base.extend(&plan)?;
+        if !prefers(&trial, groups) {
+            return Err(diagnose(openssl, draft.path(), &plan.result, &trial));
+        }
+        none_lost("group", &in_force, &trial.groups)?;
+    }
+    openssl.load_config(draft.path())?;
+    edit.new = draft.text;
+    edit.negotiated = trial.own.ok();
+    Ok(edit)
+}
+
+/// The file without our block.
+struct Base<'a> {
+    openssl: &'a OpenSsl,
+    wanted: &'a Groups,
+    text: Vec<u8>,
+    settings: Settings,
+    open_section: String,
+    providers: Vec<String>,
+}
+
+impl<'a> Base<'a> {
+    fn new(openssl: &'a OpenSsl, text: Vec<u8>, wanted: &'a Groups) -> Result<Self> {
+        const SENTINEL: &str = "latkex_end_of_file";
+
+        refuse_relative_includes(&text)?;
+        let draft = Draft::new(text)?;
+        let settings = openssl.parse(draft.path())?;
+        let extended = Draft::new([&draft.text, format!("\n\n{SENTINEL} = 1\n").as_bytes()].concat())?;
+        let open_section = openssl.parse(extended.path())?.section_with(SENTINEL).map(String::from);
+        let open_section = open_section.ok_or_else(|| Problem::Unclear("OpenSSL ignores its last lines".into()))?;
+
+        // Somebody may have left the default provider off on purpose, and we would turn it on.
+        let providers = try_out(openssl, draft.path(), &settings, wanted)?.providers;
+        if !contains(&providers, "default") && !providers.is_empty() {
+            return Err(Problem::DefaultProviderOff.into());
+        }
+        Ok(Self { openssl, wanted, text: draft.text, settings, open_section, providers })
+    }
+
+    /// Appends the plan, and confirms that OpenSSL sees the planned settings, no others changed, and every provider.
+    fn extend(&self, plan: &Plan) -> Result<(Draft, Trial)> {
+        let draft = Draft::new(block::append(&self.text, plan, &self.open_section)?)?;
+        if self.openssl.parse(draft.path())? != plan.result {
+            return Err(Problem::Unclear("OpenSSL does not read the appended lines as they are meant".into()).into());
+        }
+        let trial = try_out(self.openssl, draft.path(), &plan.result, self.wanted)?;
+        if let Err(fault) = provider_is_loaded(self.openssl, &plan.result, &trial) {
+            // OpenSSL's own words name the line, when the fault is not ours.
+            if matches!(fault, Error::Problem(Problem::BadConfig(_))) {
+                self.openssl.load_config(draft.path())?;
+            }
+            return Err(fault);
+        }
+        none_lost("provider", &self.providers, &trial.providers)?;
+        Ok((draft, trial))
+    }
+}
+
+fn prefers(trial: &Trial, groups: &Groups) -> bool {
+    trial.own.as_ref().is_ok_and(|group| group.eq_ignore_ascii_case(groups.first()))
+        && trial.visitors.iter().all(|visit| visit.accepted)
+        && trial.list_is_valid
+}
+
+/// The groups in force, in OpenSSL's syntax.
+fn old_list(openssl: &OpenSsl, settings: &Settings, trial: &Trial) -> Result<String, Problem> {
+    if settings.tls_command("ECDHParameters").is_some_and(|curve| !curve.to_ascii_lowercase().contains("auto")) {
+        return Err(Problem::Unclear(
+            "`ECDHParameters` pins one curve for servers; list it in `Groups` instead".into(),
+        ));
+    }
+    match settings.group_list() {
+        Some(list) if trial.list_is_valid => Ok(list.into()),
+        Some(list) if !settings.has_fallback_list() => Err(Problem::BadGroupList(list.into())),
+        None if openssl.has_group_tiers() => Ok("DEFAULT".into()),
+        _ => Ok(trial.groups.join(":")),
+    }
+}
+
+fn none_lost(what: &str, before: &[String], after: &[String]) -> Result<(), Problem> {
+    match before.iter().find(|name| !contains(after, name)) {
+        Some(name) => Err(Problem::Unclear(format!("the {what} {name} would be lost"))),
+        None => Ok(()),
+    }
+}
+
+/// OpenSSL looks for a relative include in each program's working folder, and skips it in silence if it isn't there.
+fn refuse_relative_includes(text: &[u8]) -> Result<(), Problem> {
+    for line in String::from_utf8_lossy(text).lines() {
+        let argument =
+            |directive| Some(line.trim().strip_prefix(directive)?.trim_start_matches([' ', '\t', '=', '"', '\'']));
+        if argument(".pragma").is_some_and(|pragma| pragma.starts_with("includedir")) {
+            break;
+        }
+        if let Some(path) = argument(".include").filter(|path| !path.starts_with(['/', '$'])) {
+            let reason = format!("`.include {path}` is relative, so it depends on each program's working folder");
+            return Err(Problem::Unclear(reason));
+        }
+    }
+    Ok(())
+}

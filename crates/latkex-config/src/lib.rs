@@ -1,0 +1,42 @@
+//! Sets the latkex provider up in OpenSSL's configuration, takes it out again, and finds out whether it works.
+//!
+//! ```
+//! let module = std::path::Path::new("/usr/lib/liblatkex_openssl.so");
+//! let text = latkex_config::standalone(module, Some(&"x25519mlkem768:P-256".parse()?))?;
+//! assert!(text.contains("Groups = X25519MLKEM768:secp256r1\n"));
+//! # Ok::<(), latkex_config::Error>(())
+//! ```
+//!
+//! Every program on a host reads this file, `sshd` too, so nothing here guesses:
+//!
+//! - **OpenSSL reads the file, not we.** Its syntax has includes, variables and quirks that differ by version, so
+//!   [`OpenSsl`] asks the installed library what a file says and what it does.
+//! - **No line is ever changed.** A section may be reopened and its last value wins, so [`enable`] only appends one
+//!   marked block, which [`disable`] removes.
+//! - **A file is proved before it is installed**, by real handshakes.
+#![cfg(unix)]
+
+mod block;
+mod check;
+mod disable;
+mod enable;
+mod error;
+mod file;
+mod groups;
+mod module;
+mod openssl;
+mod plan;
+mod problem;
+mod program;
+mod settings;
+
+pub use check::{Report, check};
+pub use disable::disable;
+pub use enable::{enable, standalone};
+pub use error::Error;
+pub use file::Edit;
+pub use groups::Groups;
+pub use module::{MODULE_NAME, find_module};
+pub use openssl::{OpenSsl, worker};
+pub use problem::Problem;
+pub use program::libssl_of;

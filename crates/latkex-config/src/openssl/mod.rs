@@ -1,0 +1,197 @@
+//! Asking the installed OpenSSL.
+//!
+//! Each question gets a process of its own. OpenSSL reads its configuration once, into global state, exactly as a
+//! server's does; and a damaged module crashes whatever loads it.
+
+mod handshake;
+mod hello;
+mod library;
+mod worker;
+
+use std::ffi::OsString;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+pub(crate) use self::handshake::Trial;
+pub use self::worker::worker;
+use crate::error::{Error, Result, cannot};
+use crate::settings::Settings;
+use crate::{Problem, module};
+
+/// A question takes milliseconds, unless the file includes a pipe or itself.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// The configuration in question is the one that `OPENSSL_CONF` names.
+#[derive(Serialize, Deserialize)]
+enum Question {
+    Identify,
+    Parse,
+    LoadConfig,
+    LoadModule(OsString),
+    TryOut { visitors: Vec<String>, list: Option<String> },
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Identity {
+    library: OsString,
+    version: String,
+    /// Major and minor.
+    release: (u32, u32),
+    config_folder: OsString,
+    module_folder: OsString,
+}
+
+/// An installed OpenSSL of version 3.0 or later.
+#[derive(Debug)]
+pub struct OpenSsl {
+    worker_arguments: Vec<String>,
+    identity: Identity,
+}
+
+impl OpenSsl {
+    /// Finds the system's libssl, or takes the one given.
+    ///
+    /// The running program, started again with `worker_arguments`, must call [`worker`].
+    pub fn new(worker_arguments: &[&str], libssl: Option<&Path>) -> Result<Self> {
+        let library = match libssl {
+            Some(path) => fs::canonicalize(path).map_err(cannot("read", path))?.into(),
+            None => OsString::new(),
+        };
+        let worker_arguments = worker_arguments.iter().map(|&argument| argument.into()).collect();
+        let mut openssl = Self { worker_arguments, identity: Identity { library, ..Identity::default() } };
+        openssl.identity = openssl.ask(Question::Identify, None)?.map_err(Error::NoAnswer)?;
+        if openssl.identity.release.0 < 3 {
+            return Err(Problem::OpenSslTooOld(openssl.identity.version).into());
+        }
+        Ok(openssl)
+    }
+
+    /// Such as `OpenSSL 3.0.19 27 Jan 2026`.
+    pub fn version(&self) -> &str {
+        &self.identity.version
+    }
+
+    /// The libssl file.
+    pub fn library(&self) -> &Path {
+        self.identity.library.as_ref()
+    }
+
+    /// The file that programs read when `OPENSSL_CONF` is not set.
+    pub fn system_config(&self) -> PathBuf {
+        Path::new(&self.identity.config_folder).join("openssl.cnf")
+    }
+
+    /// Whether `config` is, or leads to, a file that every program reads.
+    pub fn is_system_config(&self, config: &Path) -> bool {
+        let usual = ["/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf"].map(PathBuf::from);
+        let mut files = usual.into_iter().chain([self.system_config()]).filter_map(|file| fs::canonicalize(file).ok());
+        fs::canonicalize(config).is_ok_and(|config| files.any(|file| file == config))
+    }
+
+    pub(crate) fn module_folder(&self) -> &Path {
+        self.identity.module_folder.as_ref()
+    }
+
+    pub(crate) fn has_group_tiers(&self) -> bool {
+        self.identity.release >= (3, 5)
+    }
+
+    /// What a file says. No module is loaded.
+    pub(crate) fn parse(&self, config: &Path) -> Result<Settings> {
+        Ok(self.ask(Question::Parse, Some(config))?.map_err(Problem::BadConfig)?)
+    }
+
+    /// Applies a file, and reports the errors that programs would ignore.
+    pub(crate) fn load_config(&self, config: &Path) -> Result<()> {
+        Ok(self.ask(Question::LoadConfig, Some(config))?.map_err(Problem::BadConfig)?)
+    }
+
+    pub(crate) fn load_module(&self, path: &Path) -> Result<()> {
+        let path = module::resolve(path)?;
+        let answer = match self.ask(Question::LoadModule(path.clone().into()), None) {
+            Err(Error::NoAnswer(crash)) => Err(crash),
+            answer => answer?,
+        };
+        Ok(answer.map_err(|cause| Problem::ModuleNotLoadable(path, cause))?)
+    }
+
+    /// Makes handshakes under a file: one as it is, and one from a client of each group in `visitors`.
+    pub(crate) fn try_out(&self, config: &Path, visitors: &[&str], list: Option<&str>) -> Result<Trial> {
+        let visitors = visitors.iter().map(|&name| name.into()).collect();
+        let question = Question::TryOut { visitors, list: list.map(String::from) };
+        Ok(self.ask(question, Some(config))?.map_err(Problem::HandshakeFailed)?)
+    }
+
+    /// The inner error is OpenSSL's answer, and the outer one the lack of any.
+    fn ask<T: DeserializeOwned>(&self, question: Question, config: Option<&Path>) -> Result<Result<T, String>> {
+        let output = self.run_worker(question, config.unwrap_or(Path::new("/dev/null")));
+        let output = output.map_err(|cause| Error::NoAnswer(format!("no answer from OpenSSL: {cause}")))?;
+        // A module may have printed something first.
+        let answer = output.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        serde_json::from_slice(answer).map_err(|cause| Error::NoAnswer(format!("bad answer from OpenSSL: {cause}")))
+    }
+
+    fn run_worker(&self, question: Question, config: &Path) -> io::Result<Vec<u8>> {
+        let (mut input, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        input.write_all(&serde_json::to_vec(&(&self.identity.library, question))?)?;
+        input.rewind()?;
+        let mut child = Command::new(this_program()?)
+            .args(&self.worker_arguments)
+            .env("OPENSSL_CONF", config)
+            // Where services run.
+            .current_dir("/")
+            .stdin(input)
+            .stdout(output.try_clone()?)
+            .stderr(Stdio::null())
+            .spawn()?;
+        let deadline = Instant::now() + PATIENCE;
+        let status = loop {
+            match child.try_wait()? {
+                Some(status) => break status,
+                None if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
+                None => {
+                    child.kill().and_then(|()| child.wait())?;
+                    return Err(io::Error::other(format!("it was still busy after {PATIENCE:?}")));
+                }
+            }
+        };
+        if !status.success() {
+            return Err(io::Error::other(format!("it crashed ({status})")));
+        }
+        let mut answer = Vec::new();
+        output.rewind().and_then(|()| output.read_to_end(&mut answer))?;
+        Ok(answer)
+    }
+}
+
+/// A chroot, where packages are often installed and removed, may have no /proc to ask.
+fn this_program() -> io::Result<PathBuf> {
+    env::current_exe().or_else(|error| {
+        let name = PathBuf::from(env::args_os().next().ok_or(error)?);
+        if name.parent() == Some(Path::new("")) { Ok(name) } else { std::path::absolute(name) }
+    })
+}
+
+/// A configuration in a temporary file, where OpenSSL can read it.
+pub(crate) struct Draft {
+    pub text: Vec<u8>,
+    file: NamedTempFile,
+}
+
+impl Draft {
+    pub fn new(text: Vec<u8>) -> Result<Self> {
+        let file = NamedTempFile::with_prefix("latkex-").and_then(|mut file| file.write_all(&text).map(|()| file));
+        Ok(Self { file: file.map_err(cannot("write to", &env::temp_dir()))?, text })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+}

@@ -1,0 +1,111 @@
+//! Which settings a file lacks.
+
+use std::path::Path;
+
+use crate::Problem;
+use crate::settings::{Settings, TOP};
+
+/// Settings to append to a file.
+pub struct Plan {
+    /// Section, key and value, in the order of writing.
+    pub additions: Vec<[String; 3]>,
+    /// What the file will say with them.
+    pub result: Settings,
+}
+
+impl Plan {
+    pub fn new(settings: Settings) -> Self {
+        Self { additions: Vec::new(), result: settings }
+    }
+
+    pub fn load_provider(&mut self, module: &Path) -> Result<(), Problem> {
+        let unwritable = || Problem::ModuleNotLoadable(module.into(), "its path is not plain UTF-8 text".into());
+        let path = module.to_str().filter(|path| !path.contains(char::is_control)).ok_or_else(unwritable)?;
+        let init = self.follow(TOP, "openssl_conf", "openssl_init", Settings::init_section)?;
+        let list = self.follow(&init, "providers", "provider_sect", Settings::provider_list_section)?;
+
+        // Activating any provider ends the automatic loading of the default one, and with it every cipher.
+        if !self.result.providers().any(|provider| provider.name == "default" && provider.activated) {
+            let default = self.follow(&list, "default", "default_sect", |settings| {
+                settings.providers().find(|provider| provider.name == "default").map(|provider| provider.section)
+            })?;
+            self.set(&default, "activate", "1");
+        }
+        let ours = self.follow(&list, "latkex", "latkex_sect", |_| None)?;
+        self.set(&ours, "module", path);
+        self.set(&ours, "activate", "1");
+        Ok(())
+    }
+
+    pub fn list_groups(&mut self, list: &str) -> Result<(), Problem> {
+        let init = self.follow(TOP, "openssl_conf", "openssl_init", Settings::init_section)?;
+        let ssl = self.follow(&init, "ssl_conf", "ssl_sect", Settings::ssl_list_section)?;
+        let tls = self.follow(&ssl, "system_default", "system_default_sect", Settings::tls_section)?;
+        self.set(&tls, "Groups", list);
+        Ok(())
+    }
+
+    /// The section that `key` leads to, which is made if the file has none.
+    ///
+    /// A new section takes its usual name, so that settings copied later from any guide join ours. If the file has a
+    /// section of that name and doesn't use it, we must not wake it.
+    fn follow(
+        &mut self,
+        from: &str,
+        key: &str,
+        usual_name: &str,
+        existing: fn(&Settings) -> Option<&str>,
+    ) -> Result<String, Problem> {
+        if let Some(section) = existing(&self.result) {
+            if !self.result.has_section(section) {
+                return Err(Problem::Unclear(format!("`{key}` names the section [{section}], which does not exist")));
+            }
+            return Ok(section.into());
+        }
+        let mut section = usual_name.to_owned();
+        while self.result.has_section(&section) {
+            section.insert_str(0, "latkex_");
+        }
+        self.set(from, key, &section);
+        self.result.0.entry(section.clone()).or_default();
+        Ok(section)
+    }
+
+    fn set(&mut self, section: &str, key: &str, value: &str) {
+        self.result.set(section, key, value);
+        // A section's lines stay together.
+        let place = self.additions.iter().rposition(|[other, ..]| other == section).map(|last| last + 1);
+        self.additions.insert(place.unwrap_or(self.additions.len()), [section, key, value].map(String::from));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn additions(existing: &[[&str; 3]]) -> Result<Vec<String>, Problem> {
+        let mut settings = Settings::default();
+        existing.iter().for_each(|[section, key, value]| settings.set(section, key, value));
+        let mut plan = Plan::new(settings);
+        plan.load_provider(Path::new("/m.so"))?;
+        Ok(plan.additions.iter().map(|addition| addition.join(" ")).collect())
+    }
+
+    #[test]
+    fn a_listed_default_provider_is_activated_where_it_is() {
+        let existing = [[TOP, "openssl_conf", "i"], ["i", "providers", "p"], ["p", "default", "d"], ["d", "x", "y"]];
+        let expected = ["d activate 1", "p latkex latkex_sect", "latkex_sect module /m.so", "latkex_sect activate 1"];
+        assert_eq!(additions(&existing).unwrap(), expected);
+    }
+
+    #[test]
+    fn an_unused_section_stays_unused() {
+        let added = additions(&[["provider_sect", "fips", "fips_sect"]]).unwrap();
+        assert!(added.contains(&"openssl_init providers latkex_provider_sect".into()), "{added:?}");
+    }
+
+    #[test]
+    fn a_link_to_nowhere_is_unclear() {
+        assert!(matches!(additions(&[[TOP, "openssl_conf", "missing"]]), Err(Problem::Unclear(_))));
+    }
+}

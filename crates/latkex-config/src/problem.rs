@@ -1,0 +1,147 @@
+//! The reasons why a host stays classical or a file is left alone, each with its cure.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::MODULE_NAME;
+
+/// A diagnosis. It displays as the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Problem {
+    /// This version of OpenSSL has no providers.
+    OpenSslTooOld(String),
+    /// The program doesn't use a shared libssl; the text says what it is instead.
+    ProgramWithoutLibssl(PathBuf, &'static str),
+    /// OpenSSL refuses the file, with this message.
+    BadConfig(String),
+    /// We can't be sure what an edit would do, for this reason.
+    Unclear(String),
+    /// Other providers are active, and OpenSSL's default one is not.
+    DefaultProviderOff,
+    /// The file doesn't load the provider.
+    ProviderNotConfigured,
+    /// The provider's section, named here, doesn't activate it.
+    ProviderNotActivated(String),
+    /// None of these folders holds the module.
+    NoModule(Vec<PathBuf>),
+    /// There is no such file.
+    ModuleMissing(PathBuf),
+    /// The file is no provider that this OpenSSL can load, for this reason.
+    ModuleNotLoadable(PathBuf, String),
+    /// Somebody other than root could replace the module, by way of this file or folder.
+    ModuleReplaceable(PathBuf),
+    /// This file or folder keeps services from reading the module.
+    ModuleUnreadable(PathBuf),
+    /// The file turns TLS 1.3 off.
+    Tls13Off,
+    /// OpenSSL refuses this group list.
+    BadGroupList(String),
+    /// The provider is loaded, but OpenSSL won't use this group.
+    GroupUnavailable(String),
+    /// The group list lacks this group.
+    GroupNotListed(String),
+    /// The group list has this group, but not first.
+    GroupNotFirst(String),
+    /// A handshake fails, with this message.
+    HandshakeFailed(String),
+}
+
+impl Problem {
+    /// A stable name for scripts, such as `module-missing`.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::OpenSslTooOld(_) => "openssl-too-old",
+            Self::ProgramWithoutLibssl(..) => "program-without-libssl",
+            Self::BadConfig(_) => "bad-config",
+            Self::Unclear(_) => "unclear",
+            Self::DefaultProviderOff => "default-provider-off",
+            Self::ProviderNotConfigured => "provider-not-configured",
+            Self::ProviderNotActivated(_) => "provider-not-activated",
+            Self::NoModule(_) | Self::ModuleMissing(_) => "module-missing",
+            Self::ModuleNotLoadable(..) => "module-not-loadable",
+            Self::ModuleReplaceable(_) => "module-replaceable",
+            Self::ModuleUnreadable(_) => "module-unreadable",
+            Self::Tls13Off => "tls13-off",
+            Self::BadGroupList(_) => "bad-group-list",
+            Self::GroupUnavailable(_) => "group-unavailable",
+            Self::GroupNotListed(_) => "group-not-listed",
+            Self::GroupNotFirst(_) => "group-not-first",
+            Self::HandshakeFailed(_) => "handshake-failed",
+        }
+    }
+
+    /// What to do about it.
+    pub fn cure(&self) -> String {
+        match self {
+            Self::OpenSslTooOld(_) => "Upgrade to a system with OpenSSL 3.0 or later.".into(),
+            Self::ProgramWithoutLibssl(..) => {
+                "Use the program's own TLS settings, or a build of it that links the system's OpenSSL.".into()
+            }
+            Self::BadConfig(_) | Self::HandshakeFailed(_) => "Correct the setting that OpenSSL complains of.".into(),
+            Self::Unclear(_) => "Edit the file by hand; `latkex openssl config` prints the settings involved.".into(),
+            Self::DefaultProviderOff => "Unless that is policy (as with FIPS), add `default = default_sect` to the \
+                providers section, and a section [default_sect] with `activate = 1`."
+                .into(),
+            Self::ProviderNotConfigured | Self::GroupNotFirst(_) => "Run `latkex openssl enable`.".into(),
+            Self::ProviderNotActivated(section) => format!("Add `activate = 1` to [{section}]."),
+            Self::NoModule(_) => format!(
+                "Install the latkex .deb, or run `cargo build --release --package latkex-openssl` in the source tree \
+                 and pass `--module target/release/{MODULE_NAME}`."
+            ),
+            Self::ModuleMissing(_) | Self::ModuleNotLoadable(..) => format!(
+                "Put a {MODULE_NAME} built for this system there, or name one with `latkex openssl enable --module`."
+            ),
+            Self::ModuleReplaceable(_) | Self::ModuleUnreadable(_) => format!(
+                "Install the latkex .deb, or copy the module with \
+                 `install -o root -g root -m 644 MODULE /usr/lib/{MODULE_NAME}` and name the copy with `--module`."
+            ),
+            Self::Tls13Off => "Remove the `MaxProtocol` or `Protocol` setting that excludes TLSv1.3.".into(),
+            Self::BadGroupList(_) => "Correct the list. Before OpenSSL 3.5, names are case-sensitive and `*` and `/` \
+                are errors; so is `?` before 3.3."
+                .into(),
+            Self::GroupUnavailable(_) => "Look for a `default_properties` that excludes the provider (as `fips=yes` \
+                does), a security level above the group's strength, or an older module."
+                .into(),
+            Self::GroupNotListed(group) => format!("Run `latkex openssl enable --groups {group}`."),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OpenSslTooOld(version) => write!(f, "{version} is too old: providers need OpenSSL 3.0"),
+            Self::ProgramWithoutLibssl(program, what) => {
+                write!(f, "{} does not use the system's libssl: {what}", program.display())
+            }
+            Self::BadConfig(message) => write!(f, "OpenSSL refuses the configuration: {message}"),
+            Self::Unclear(reason) => write!(f, "the file is not safe to edit: {reason}"),
+            Self::DefaultProviderOff => f.write_str("OpenSSL's default provider is off"),
+            Self::ProviderNotConfigured => f.write_str("the configuration does not load the latkex provider"),
+            Self::ProviderNotActivated(_) => f.write_str("the latkex provider is listed but not activated"),
+            Self::NoModule(folders) => {
+                let folders: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
+                write!(f, "the module {MODULE_NAME} is not in {}", folders.join(" or "))
+            }
+            Self::ModuleMissing(path) => write!(f, "the module {} is missing", path.display()),
+            Self::ModuleNotLoadable(path, cause) => write!(f, "the module {} is not loadable: {cause}", path.display()),
+            Self::ModuleReplaceable(path) => write!(
+                f,
+                "users other than root can write to {}, and so replace a module that root's programs load",
+                path.display()
+            ),
+            Self::ModuleUnreadable(path) => {
+                write!(f, "services cannot read the module: {} is closed to other users", path.display())
+            }
+            Self::Tls13Off => f.write_str("TLS 1.3 is off, and only it has post-quantum groups"),
+            Self::BadGroupList(list) => write!(f, "OpenSSL refuses the group list `{list}`, and ignores all of it"),
+            Self::GroupUnavailable(group) => write!(f, "the provider is loaded, but OpenSSL will not use {group}"),
+            Self::GroupNotListed(group) => write!(f, "{group} is not listed in `Groups`"),
+            Self::GroupNotFirst(group) => {
+                write!(f, "{group} is not first in `Groups`, so this host's clients stay classical")
+            }
+            Self::HandshakeFailed(message) => write!(f, "the test handshake failed: {message}"),
+        }
+    }
+}
