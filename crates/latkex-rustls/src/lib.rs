@@ -1,0 +1,117 @@
+//! The key exchanges of [`latkex`] as TLS 1.3 groups for [`rustls`], for clients and servers.
+//!
+//! This crate brings no crypto provider: it adds its groups to the one that you use.
+//!
+//! ```
+//! use rustls::crypto::aws_lc_rs;
+//!
+//! // X25519MLKEM768 first, and the provider's classical groups for peers that lack it.
+//! let provider = latkex_rustls::provider(aws_lc_rs::default_provider());
+//! let config = rustls::ClientConfig::builder_with_provider(provider.into())
+//!     .with_safe_default_protocol_versions()?
+//!     .with_root_certificates(rustls::RootCertStore::empty())
+//!     .with_no_client_auth();
+//! assert_eq!(config.crypto_provider().kx_groups[0].name(), rustls::NamedGroup::X25519MLKEM768);
+//! # Ok::<(), rustls::Error>(())
+//! ```
+//!
+//! Other groups are used only when named: see [`provider_with`] and [`group`]. TLS falls back to a classical group
+//! without a word, so ask [`negotiated`] what a connection got.
+
+mod exchange;
+mod key_shares;
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use latkex::Kem;
+use rustls::crypto::{CryptoProvider, SupportedKxGroup};
+use rustls::{CommonState, NamedGroup};
+
+use exchange::Group;
+pub use key_shares::KeyShares;
+
+static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| Kem::all().filter_map(Group::new).collect());
+
+/// Makes X25519MLKEM768 the post-quantum group of `base`, ahead of its classical groups.
+pub fn provider(base: CryptoProvider) -> CryptoProvider {
+    with_groups(base, group(&Kem::default()).into_iter().collect())
+}
+
+/// Makes the schemes that `names` lists the post-quantum groups of `base`, in that order, ahead of its classical groups.
+///
+/// A rustls server prefers P-384, P-521 and X448 to every group that it doesn't know, which is all but the ML-KEM ones.
+/// So if such a group is named, those curves are left out: they would silently win.
+///
+/// # Errors
+///
+/// If a name is unknown, or names a scheme that is no TLS group.
+pub fn provider_with(
+    base: CryptoProvider,
+    names: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result<CryptoProvider, Error> {
+    let mut groups: Vec<&'static dyn SupportedKxGroup> = Vec::new();
+    for name in names {
+        let kem = Kem::by_name(name.as_ref()).map_err(Error::Name)?;
+        let named = group(&kem).ok_or_else(|| Error::NotAGroup(kem.name().to_owned()))?;
+        if groups.iter().all(|earlier| earlier.name() != named.name()) {
+            groups.push(named);
+        }
+    }
+    Ok(with_groups(base, groups))
+}
+
+fn with_groups(base: CryptoProvider, mut kx_groups: Vec<&'static dyn SupportedKxGroup>) -> CryptoProvider {
+    let any_unranked = kx_groups.iter().any(|group| matches!(group.name(), NamedGroup::Unknown(_)));
+    let would_win =
+        |name| any_unranked && matches!(name, NamedGroup::secp384r1 | NamedGroup::secp521r1 | NamedGroup::X448);
+    let mut classical: Vec<_> =
+        base.kx_groups.iter().filter(|group| !is_post_quantum(group.name()) && !would_win(group.name())).collect();
+    // A client sends a share for its first classical group, and the curve of its first hybrid gives one for nothing.
+    let hybrid = kx_groups.first().and_then(|group| Kem::by_tls_code(group.name().into())?.hybrid());
+    let free_share = hybrid.map(|hybrid| NamedGroup::from(hybrid.curve.tls_code()));
+    classical.sort_by_key(|group| Some(group.name()) != free_share);
+    kx_groups.extend(classical);
+    CryptoProvider { kx_groups, ..base }
+}
+
+/// The group for `kem`, to put in [`CryptoProvider::kx_groups`]. Weak schemes have none.
+pub fn group(kem: &Kem) -> Option<&'static dyn SupportedKxGroup> {
+    let name = NamedGroup::from(kem.tls_group()?.code);
+    all_groups().find(|group| group.name() == name)
+}
+
+/// Every group of the catalogue, research schemes included. This is for tests and measurements.
+pub fn all_groups() -> impl Iterator<Item = &'static dyn SupportedKxGroup> {
+    GROUPS.iter().map(|group| group as _)
+}
+
+/// The post-quantum scheme that a connection negotiated. `None` means a classical group, or none yet.
+pub fn negotiated(connection: &CommonState) -> Option<Kem> {
+    Kem::by_tls_code(connection.negotiated_key_exchange_group()?.name().into())
+}
+
+fn is_post_quantum(name: NamedGroup) -> bool {
+    all_groups().any(|group| group.name() == name)
+}
+
+/// Why a name gives no group.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// The catalogue has no such scheme.
+    Name(latkex::Error),
+    /// The scheme of this name has no TLS code point.
+    NotAGroup(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(error) => error.fmt(f),
+            Self::NotAGroup(name) => write!(f, "{name} is too weak to be a TLS group"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
