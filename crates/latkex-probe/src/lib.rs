@@ -1,0 +1,36 @@
+//! Finds out whether a browser gets post-quantum key exchange from a TLS server, and if not, why.
+//!
+//! The probe makes a few handshakes, one after another, and sends no application data.
+//!
+//! ```
+//! use latkex_probe::{Options, Prober, Reason, Target};
+//! # let address = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string();
+//!
+//! // A host, an address or a URL. Nothing listens at this one.
+//! let report = Prober::new(Options::default()).probe(&Target::new(&address));
+//! assert_eq!(report.post_quantum, None);
+//! assert_eq!(report.reason, Some(Reason::Unreachable));
+//! println!("{}", report.detail);
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod attempt;
+mod certificate;
+mod diagnosis;
+mod group;
+mod hello;
+mod link;
+mod list;
+mod prober;
+mod report;
+mod stand_in;
+mod starttls;
+mod survey;
+mod target;
+
+pub use group::{Group, UnknownGroup};
+pub use list::{MAX_LIST_BYTES, MAX_TARGETS, read_list};
+pub use prober::{Options, Prober};
+pub use report::{Reason, Report};
+pub use starttls::StartTls;
+pub use target::{BadName, Target, server_name};

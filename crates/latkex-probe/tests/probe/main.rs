@@ -1,0 +1,6 @@
+//! The probe against servers on loopback. `cargo xtask interop probe` does the same with nginx, Go and OpenSSL.
+
+mod causes;
+mod hostile;
+mod servers;
+mod starttls;

@@ -1,0 +1,106 @@
+//! Servers that behave as a test tells them to.
+
+use std::io::{self, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::{Arc, LazyLock};
+use std::thread;
+use std::time::Duration;
+
+use latkex_probe::{Group, Options, Prober, Reason, Report, Target};
+use rustls::crypto::{CryptoProvider, aws_lc_rs};
+use rustls::{RootCertStore, ServerConfig, ServerConnection, SupportedProtocolVersion};
+
+pub static IDENTITY: LazyLock<rcgen::CertifiedKey<rcgen::KeyPair>> =
+    LazyLock::new(|| rcgen::generate_simple_self_signed(["site.test".into()]).unwrap());
+
+/// Runs `talk` on every connection, until the tests end.
+pub fn listen(talk: impl Fn(TcpStream) -> io::Result<()> + Send + Sync + 'static) -> SocketAddr {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, talk) = (listener.local_addr().unwrap(), Arc::new(talk));
+    thread::spawn(move || {
+        for socket in listener.incoming().flatten() {
+            let talk = talk.clone();
+            thread::spawn(move || socket.set_nodelay(true).and_then(|()| talk(socket)));
+        }
+    });
+    address
+}
+
+#[derive(Clone)]
+pub struct Tls(Arc<ServerConfig>);
+
+impl Tls {
+    pub fn new(groups: &str) -> Self {
+        Self::with_versions(groups, rustls::ALL_VERSIONS)
+    }
+
+    pub fn with_versions(groups: &str, versions: &[&'static SupportedProtocolVersion]) -> Self {
+        let kx_groups = groups.split(':').map(|name| name.parse::<Group>().unwrap().key_exchange().unwrap()).collect();
+        let provider = CryptoProvider { kx_groups, ..aws_lc_rs::default_provider() };
+        let config = ServerConfig::builder_with_provider(provider.into()).with_protocol_versions(versions).unwrap();
+        let key = IDENTITY.signing_key.serialize_der().try_into().unwrap();
+        Self(config.with_no_client_auth().with_single_cert(vec![IDENTITY.cert.der().clone()], key).unwrap().into())
+    }
+
+    pub fn listen(self) -> SocketAddr {
+        listen(move |socket| self.serve(socket, &[]).map(drop))
+    }
+
+    /// Serves a client that has sent `hello` already, if that is not empty. Returns its application data.
+    pub fn serve(&self, mut socket: TcpStream, mut hello: &[u8]) -> io::Result<Vec<u8>> {
+        let mut connection = ServerConnection::new(self.0.clone()).unwrap();
+        while !hello.is_empty() {
+            connection.read_tls(&mut hello)?;
+            if connection.process_new_packets().is_err() {
+                return connection.write_tls(&mut socket).map(|_| Vec::new());
+            }
+        }
+        let mut data = Vec::new();
+        let _ = rustls::Stream::new(&mut connection, &mut socket).read_to_end(&mut data);
+        Ok(data)
+    }
+}
+
+pub fn read_record(socket: &mut TcpStream) -> io::Result<Vec<u8>> {
+    let mut record = vec![0; 5];
+    socket.read_exact(&mut record)?;
+    record.resize(5 + usize::from(u16::from_be_bytes([record[3], record[4]])), 0);
+    socket.read_exact(&mut record[5..])?;
+    Ok(record)
+}
+
+/// Says nothing until the client leaves.
+pub fn stall(mut socket: TcpStream) -> io::Result<()> {
+    io::copy(&mut socket, &mut io::sink()).map(drop)
+}
+
+pub fn say(mut socket: TcpStream, bytes: &[u8]) -> io::Result<()> {
+    socket.write_all(bytes)?;
+    stall(socket)
+}
+
+/// Options that trust no authority, and are patient with a busy machine.
+pub fn options() -> Options {
+    let mut options = Options::default();
+    options.roots = Some(RootCertStore::empty());
+    options.timeout = Duration::from_secs(30);
+    options
+}
+
+pub fn probe_with(options: Options, address: SocketAddr) -> Report {
+    Prober::new(options).probe(&Target::new(&address.to_string()))
+}
+
+pub fn probe(address: SocketAddr) -> Report {
+    probe_with(options(), address)
+}
+
+#[track_caller]
+pub fn assert_verdict(report: &Report, post_quantum: Option<bool>, reason: Reason, detail: &str) {
+    assert_eq!((report.post_quantum, report.reason), (post_quantum, Some(reason)), "{report:#?}");
+    assert!(report.detail.contains(detail), "{report:#?}");
+}
+
+pub fn supported(report: &Report) -> String {
+    report.supported.iter().map(|group| group.name()).collect::<Vec<_>>().join(":")
+}
