@@ -1,10 +1,15 @@
 //! The `latkex` program. It parses arguments and prints; the libraries do the work.
 
 mod commands;
+mod identity;
+mod limits;
+mod loopback;
+mod names;
 mod outcome;
 mod output;
 mod progress;
 mod table;
+mod timing;
 
 use std::process::ExitCode;
 
@@ -19,5 +24,6 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    outcome::exit_code(Cli::parse().command.run())
+    let command = Cli::parse().command;
+    outcome::exit_code(names::check_backend().and_then(|()| command.run()))
 }

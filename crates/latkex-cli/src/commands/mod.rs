@@ -1,8 +1,14 @@
 //! The subcommands. Each module has an `Args` and a `run`.
 
+mod bench;
 mod completions;
+mod exchange;
+mod handshake;
+mod list;
 mod man;
 mod openssl;
+mod probe;
+mod serve;
 
 use crate::outcome::Outcome;
 
@@ -10,6 +16,18 @@ use crate::outcome::Outcome;
 pub enum Command {
     /// Set up the OpenSSL provider, for nginx, Apache, HAProxy and curl, and check that it works
     Openssl(openssl::Args),
+    /// Make real TLS 1.3 handshakes over loopback, and show the size and time of each
+    Handshake(handshake::Args),
+    /// List the schemes, and the back end in use
+    List(list::Args),
+    /// Play one side of an exchange in lines of hex, to test another implementation. Nothing is authenticated
+    Exchange(exchange::Args),
+    /// Measure the time and size of each operation on this machine
+    Bench(bench::Args),
+    /// Find out whether browsers get post-quantum key exchange from a server, and if not, why
+    Probe(probe::Args),
+    /// Serve an HTTPS page that shows each visitor the group that it negotiated
+    Serve(serve::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     /// Print the manual page, or write one for each subcommand
@@ -20,6 +38,12 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Openssl(args) => openssl::run(args),
+            Self::Handshake(args) => handshake::run(args),
+            Self::List(args) => list::run(args),
+            Self::Exchange(args) => exchange::run(args),
+            Self::Bench(args) => bench::run(args),
+            Self::Probe(args) => probe::run(args),
+            Self::Serve(args) => serve::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man(args) => man::run(args),
         }

@@ -1,0 +1,126 @@
+//! `latkex bench`
+
+use std::error::Error;
+
+use latkex::Kem;
+use serde::Serialize;
+
+use crate::names::{self, UsableGroup};
+use crate::outcome::{Context, Failure, Outcome, Verdict};
+use crate::output::{self, Format};
+use crate::progress;
+use crate::table::Column::{Left, Right};
+use crate::table::Table;
+use crate::timing::{self, Contender, Steps, microseconds};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Schemes to measure [default: each scheme alone, and the standard hybrids]
+    #[arg(value_name = "SCHEME", value_parser = names::parse_scheme)]
+    schemes: Vec<Kem>,
+    /// Measure the whole catalogue
+    #[arg(long, conflicts_with = "schemes")]
+    all: bool,
+    /// How many turns of 3 ms each scheme gets; its best one counts
+    #[arg(long, default_value_t = 25, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Report {
+    backend: &'static str,
+    /// X25519 from aws-lc-rs, measured in the same rounds.
+    baseline: Row,
+    schemes: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    public_key_bytes: usize,
+    ciphertext_bytes: usize,
+    generate_microseconds: f64,
+    encapsulate_microseconds: f64,
+    decapsulate_microseconds: f64,
+    exchange_microseconds: f64,
+}
+
+impl Row {
+    fn new(name: &str, public_key_bytes: usize, ciphertext_bytes: usize, steps: Steps<3>) -> Self {
+        let [generate_microseconds, encapsulate_microseconds, decapsulate_microseconds] = steps.map(microseconds);
+        Self {
+            name: name.to_owned(),
+            public_key_bytes,
+            ciphertext_bytes,
+            generate_microseconds,
+            encapsulate_microseconds,
+            decapsulate_microseconds,
+            exchange_microseconds: microseconds(timing::total(&steps)),
+        }
+    }
+}
+
+pub fn run(args: Args) -> Outcome {
+    let mut kems = args.schemes;
+    if kems.is_empty() {
+        kems.extend(Kem::all().filter(|kem| args.all || names::is_headline(kem)));
+    }
+    kems.iter().for_each(names::warn_if_weak);
+    let report = measure(&kems, args.rounds.into())?;
+    if args.format.json {
+        output::json(&report)?;
+    } else {
+        output::line(table(&report))?;
+        output::line(format_args!("\nSizes are in bytes and times in µs. Back end: {}.", report.backend))?;
+    }
+    Ok(Verdict::Yes)
+}
+
+fn measure(kems: &[Kem], rounds: usize) -> Result<Report, Failure> {
+    let mut contenders: Vec<Contender<3, Box<dyn Error>>> = vec![Box::new(|| Ok(x25519_exchange()?))];
+    for kem in kems {
+        contenders.push(Box::new(move || Ok(timing::kem_exchange(kem)?)));
+    }
+    let bar = progress::bar("Measuring", rounds);
+    let times = timing::best_rounds(&mut contenders, rounds, || bar.inc(1)).context("an exchange failed")?;
+    let row = |(kem, &steps): (&Kem, _)| Row::new(kem.name(), kem.public_key_len(), kem.ciphertext_len(), steps);
+    Ok(Report {
+        backend: latkex::backend(),
+        baseline: Row::new("X25519", 32, 32, times[0]),
+        schemes: kems.iter().zip(&times[1..]).map(row).collect(),
+    })
+}
+
+fn x25519_exchange() -> Result<Steps<3>, rustls::Error> {
+    let x25519 = UsableGroup::x25519().exchange;
+    timing::exchange(
+        || {
+            x25519
+                .start()
+                .map(|started| (started.pub_key().to_vec(), started))
+                .map(|(public, started)| (started, public))
+        },
+        |public| x25519.start_and_complete(public).map(|completed| (completed.pub_key, completed.secret)),
+        |started, share| started.complete(share),
+    )
+}
+
+fn table(report: &Report) -> Table {
+    let figures = ["Public key", "Ciphertext", "Generate", "Encapsulate", "Decapsulate", "Exchange", "× X25519"];
+    let mut table = Table::new([Left("Scheme")].into_iter().chain(figures.map(Right)));
+    for row in [&report.baseline].into_iter().chain(&report.schemes) {
+        table.row([
+            row.name.clone(),
+            row.public_key_bytes.to_string(),
+            row.ciphertext_bytes.to_string(),
+            format!("{:.1}", row.generate_microseconds),
+            format!("{:.1}", row.encapsulate_microseconds),
+            format!("{:.1}", row.decapsulate_microseconds),
+            format!("{:.1}", row.exchange_microseconds),
+            format!("{:.2}", row.exchange_microseconds / report.baseline.exchange_microseconds),
+        ]);
+    }
+    table
+}

@@ -1,0 +1,149 @@
+//! `latkex exchange`
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+use latkex::Kem;
+use tempfile::NamedTempFile;
+use zeroize::Zeroizing;
+
+use crate::outcome::{Context, Failure, Outcome, Verdict};
+use crate::{names, output};
+
+/// How much longer than its hex digits a message's line may be, with the blank lines before it.
+const MAX_SLACK: usize = 1 << 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    role: Role,
+}
+
+#[derive(clap::Subcommand)]
+enum Role {
+    /// Print a public key, read the ciphertext, print the shared secret. For testing only: nothing is authenticated
+    Initiate(Side),
+    /// Read a public key, print the ciphertext and the shared secret. For testing only: nothing is authenticated
+    Respond(Side),
+}
+
+#[derive(clap::Args)]
+struct Side {
+    /// A scheme of `latkex list`, or custom Frodo parameters
+    #[arg(value_parser = names::parse_scheme, default_value_t)]
+    scheme: Kem,
+    /// Write the shared secret to this file, which only you can read, and not to the output
+    #[arg(long, value_name = "FILE")]
+    secret_file: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let (Role::Initiate(side) | Role::Respond(side)) = &args.role;
+    let kem = &side.scheme;
+    names::warn_if_weak(kem);
+    let cannot_write = |path: &Path| format!("cannot write {}", path.display());
+    if let Some(path) = &side.secret_file {
+        // Find this out before the peer has a secret that we can't keep.
+        SecretFile::open(path).map(drop).context(cannot_write(path))?;
+    }
+
+    let shared = match args.role {
+        Role::Initiate(_) => {
+            let (secret, public) = kem.generate().map_err(failure)?;
+            output::bytes(&hex_line(public.as_ref()))?;
+            secret.decapsulate(&read_message("ciphertext", kem.ciphertext_len())?).map_err(failure)?
+        }
+        Role::Respond(_) => {
+            let (ciphertext, shared) =
+                kem.encapsulate(&read_message("public key", kem.public_key_len())?).map_err(failure)?;
+            output::bytes(&hex_line(ciphertext.as_ref()))?;
+            shared
+        }
+    };
+
+    let line = hex_line(shared.as_ref());
+    match &side.secret_file {
+        Some(path) => SecretFile::open(path).and_then(|file| file.write(&line)).context(cannot_write(path))?,
+        None => output::bytes(&line)?,
+    }
+    Ok(Verdict::Yes)
+}
+
+fn failure(error: latkex::Error) -> Failure {
+    if error.is_peer_fault() { Failure::refused(error) } else { Failure::unknown(error) }
+}
+
+/// In constant time, because it may be the secret.
+fn hex_line(bytes: &[u8]) -> Zeroizing<Vec<u8>> {
+    let mut line = Zeroizing::new(vec![b'\n'; 2 * bytes.len() + 1]);
+    base16ct::lower::encode(bytes, &mut line).expect("the line has room");
+    line
+}
+
+/// Reads the first line that is not blank. The library checks that the message has `len` bytes.
+fn read_message(what: &str, len: usize) -> Result<Vec<u8>, Failure> {
+    if io::stdin().is_terminal() {
+        output::note(format_args!("Reading the {what} as a line of hex. A terminal may cut a long line: use a pipe."));
+    }
+    let limit = 2 * len + MAX_SLACK;
+    let mut input = io::stdin().lock().take(limit as u64 + 1);
+    loop {
+        let mut line = Vec::new();
+        let read = input.read_until(b'\n', &mut line).context("cannot read standard input")?;
+        if input.limit() == 0 {
+            return Err(Failure::refused(format_args!("the {what}'s line is longer than the limit of {limit} bytes")));
+        }
+        if read == 0 {
+            return Err(Failure::refused(format_args!("the input ended before the {what}")));
+        }
+        let message =
+            decode_hex(&line).map_err(|cause| Failure::refused(format_args!("the {what} is not hex: {cause}")))?;
+        if !message.is_empty() {
+            return Ok(message);
+        }
+    }
+}
+
+fn decode_hex(line: &[u8]) -> Result<Vec<u8>, String> {
+    // Windows' shell saves UTF-16, which for hex is a mark and a zero beside each digit.
+    let line = [b"\xff\xfe", b"\xfe\xff"].iter().find_map(|mark| line.strip_prefix(*mark)).unwrap_or(line);
+    let text = String::from_utf8_lossy(line).replace(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}'), "");
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(&text);
+    if let Some((index, stranger)) = digits.char_indices().find(|(_, c)| !c.is_ascii_hexdigit()) {
+        return Err(format!("it has {stranger:?} after {index} digits"));
+    }
+    base16ct::mixed::decode_vec(digits).map_err(|_| format!("it has an odd number of digits, {}", digits.len()))
+}
+
+enum SecretFile {
+    /// Written beside its place and renamed, so that it is private from the start and never half-written.
+    Regular(NamedTempFile, PathBuf),
+    /// A pipe or a device, which must not be replaced.
+    Special(PathBuf),
+}
+
+impl SecretFile {
+    fn open(path: &Path) -> io::Result<Self> {
+        match fs::metadata(path) {
+            Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            Ok(found) if !found.is_file() => Ok(Self::Special(path.to_owned())),
+            _ => {
+                let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+                let draft = NamedTempFile::new_in(path.parent().unwrap_or(&path)).map_err(|error| error.kind())?;
+                Ok(Self::Regular(draft, path))
+            }
+        }
+    }
+
+    fn write(self, line: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Regular(mut draft, path) => {
+                draft.write_all(line)?;
+                draft.as_file().sync_all()?;
+                Ok(draft.persist(path).map(drop)?)
+            }
+            Self::Special(path) => File::options().write(true).open(path)?.write_all(line),
+        }
+    }
+}

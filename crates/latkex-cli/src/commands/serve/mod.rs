@@ -1,0 +1,202 @@
+//! `latkex serve`
+
+mod http;
+mod page;
+mod tls;
+
+use std::collections::VecDeque;
+use std::convert::Infallible;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, io};
+
+use latkex_probe::Group;
+use serde::Serialize;
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::task::JoinHandle;
+
+use crate::identity::{Identity, KeyKind};
+use crate::limits;
+use crate::names::UsableGroup;
+use crate::outcome::{Context, Failure, Outcome};
+use crate::output::{self, Format};
+
+const USUAL_PORT: u16 = 8443;
+/// Beyond this many, a new connection takes the place of the oldest.
+const MAX_CONNECTIONS: usize = 2048;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to listen: an address, a port, or both. Port 0 picks a free one
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8443", value_parser = parse_address)]
+    listen: SocketAddr,
+    /// The port, in place of that of --listen
+    #[arg(long)]
+    port: Option<u16>,
+    /// The groups to accept, best first, with colons or commas between; `all` stands for the whole catalogue
+    #[arg(long, value_name = "LIST", value_parser = parse_groups)]
+    #[arg(default_value = "X25519MLKEM768:SecP256r1MLKEM768:SecP384r1MLKEM1024:X25519:P-256:P-384")]
+    groups: GroupList,
+    /// A PEM file with your certificate and its chain [default: a new self-signed one]
+    #[arg(long, value_name = "FILE")]
+    cert: Option<PathBuf>,
+    /// A PEM file with the certificate's key [default: the file of --cert]
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    key: Option<PathBuf>,
+    /// Write the self-signed certificate to this file, for clients to trust
+    #[arg(long, value_name = "FILE", conflicts_with = "cert")]
+    write_cert: Option<PathBuf>,
+    /// How long a visitor has, from connecting to reading the answer
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = limits::parse_seconds)]
+    timeout: Duration,
+    /// Log each connection's group, or why it failed
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Clone)]
+struct GroupList(Vec<UsableGroup>);
+
+fn parse_groups(list: &str) -> Result<GroupList, String> {
+    let mut groups = Vec::new();
+    for name in list.split([':', ',', ' ']).filter(|name| !name.is_empty()) {
+        if name.eq_ignore_ascii_case("all") {
+            groups.extend([Group::X25519MLKEM768].into_iter().chain(Group::all()).filter_map(UsableGroup::new));
+        } else {
+            groups.push(UsableGroup::parse(name)?);
+        }
+    }
+    let is_first =
+        |&(index, usable): &(usize, &UsableGroup)| groups[..index].iter().all(|other| other.group != usable.group);
+    let groups: Vec<_> = groups.iter().enumerate().filter(is_first).map(|(_, &usable)| usable).collect();
+    if groups.is_empty() { Err("the list is empty".into()) } else { Ok(GroupList(groups)) }
+}
+
+fn parse_address(text: &str) -> Result<SocketAddr, String> {
+    if let Ok(port) = text.trim_start_matches(':').parse() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    }
+    let host = text.trim_matches(['[', ']']);
+    let found = text.to_socket_addrs().or_else(|_| (host, USUAL_PORT).to_socket_addrs());
+    let address = found.ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    address.ok_or_else(|| "expected something like 8443, 0.0.0.0 or [::1]:8443".into())
+}
+
+struct Site {
+    acceptor: tls::Acceptor,
+    timeout: Duration,
+    verbose: bool,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let address = SocketAddr::new(args.listen.ip(), args.port.unwrap_or(args.listen.port()));
+    let identity = match &args.cert {
+        Some(chain) => Identity::load(chain, args.key.as_ref().unwrap_or(chain))?,
+        None => Identity::generate(KeyKind::Ecdsa, own_names(address.ip()))?,
+    };
+    let acceptor = tls::Acceptor::new(&identity, &args.groups.0).context("cannot set up TLS")?;
+    let site = Arc::new(Site { acceptor, timeout: args.timeout, verbose: args.verbose });
+    let capacity = limits::raise_open_files().min(MAX_CONNECTIONS);
+
+    tokio::runtime::Runtime::new().context("cannot start the server's threads")?.block_on(async {
+        let listener = listen(address).context(format_args!("cannot listen on {address}"))?;
+        if let Some(path) = &args.write_cert {
+            write_certificate(path, &identity).context(format_args!("cannot write {}", path.display()))?;
+        }
+        announce(&args, listener.local_addr().context("cannot tell the port")?)?;
+        match accept_forever(listener, site, capacity).await {}
+    })
+}
+
+fn own_names(address: IpAddr) -> Vec<String> {
+    let other = (!address.is_unspecified()).then(|| address.to_string());
+    let mut names = Vec::from(["localhost", "127.0.0.1", "::1"].map(String::from));
+    names.extend(other.filter(|name| !names.contains(name)));
+    names
+}
+
+fn write_certificate(path: &std::path::Path, identity: &Identity) -> io::Result<()> {
+    let text = pem::encode(&pem::Pem::new("CERTIFICATE", identity.certificate().to_vec()));
+    // Each run has a new certificate, so an earlier run's may go. Any other may be the only copy.
+    let is_ours = |old: Vec<u8>| old.is_empty() || old.starts_with(b"latkex serve");
+    if path.is_file() && !is_ours(fs::read(path)?) {
+        return Err(io::Error::other("it exists, and is not from an earlier run"));
+    }
+    fs::write(path, format!("latkex serve: a self-signed certificate, good until that server stops\r\n{text}"))
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(MAX_CONNECTIONS as u32)
+}
+
+fn announce(args: &Args, address: SocketAddr) -> Result<(), Failure> {
+    #[derive(Serialize)]
+    struct Started {
+        url: String,
+        groups: Vec<Group>,
+    }
+    let started = Started {
+        url: format!("https://{address}/"),
+        groups: args.groups.0.iter().map(|usable| usable.group).collect(),
+    };
+    if args.format.json {
+        // On one line, for a program that waits for it.
+        return output::line(serde_json::to_string(&started).context("cannot encode the report")?);
+    }
+    output::line(&started.url)?;
+    output::note(format_args!(
+        "Groups: {}",
+        started.groups.iter().map(|group| group.name()).collect::<Vec<_>>().join(" ")
+    ));
+    if args.cert.is_none() {
+        output::note("The certificate is self-signed, so a browser will warn of it.");
+    }
+    output::note("Press Ctrl-C to stop.");
+    Ok(())
+}
+
+async fn accept_forever(listener: TcpListener, site: Arc<Site>, capacity: usize) -> Infallible {
+    let mut visits: VecDeque<JoinHandle<()>> = VecDeque::new();
+    loop {
+        let Ok((socket, peer)) = listener.accept().await else {
+            // The system is out of files or memory for now, or the visitor has left already.
+            tokio::time::sleep(Duration::from_millis(20)).await;
+            continue;
+        };
+        if visits.len() >= capacity {
+            visits.retain(|visit| !visit.is_finished());
+        }
+        if visits.len() >= capacity
+            && let Some(oldest) = visits.pop_front()
+        {
+            oldest.abort();
+            let _ = oldest.await;
+        }
+        visits.push_back(tokio::spawn(visit(socket, peer, site.clone())));
+    }
+}
+
+async fn visit(socket: TcpStream, peer: SocketAddr, site: Arc<Site>) {
+    let log = |what: &dyn std::fmt::Display| {
+        if site.verbose {
+            output::note(format_args!("{peer} {}", output::escape(&what.to_string())));
+        }
+    };
+    let serve = async {
+        let (stream, visitor) = site.acceptor.accept(socket).await?;
+        log(&visitor.group);
+        http::answer(stream, &visitor).await
+    };
+    match tokio::time::timeout(site.timeout, serve).await {
+        Ok(Ok(())) => {}
+        Ok(Err(error)) => log(&format_args!("failed: {error}")),
+        Err(_) => log(&"timed out"),
+    }
+}
