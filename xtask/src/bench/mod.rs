@@ -1,11 +1,21 @@
 //! `cargo xtask bench [WHAT] [ARGUMENT…]`: measurements, each beside its target.
 
+mod exchange;
+mod fleet;
+
 use anyhow::Result;
 
 use crate::task::{self, Task};
 
 /// `exchange` is the default, and takes any arguments that name no benchmark.
-const BENCHMARKS: &[Task] = &[];
+const BENCHMARKS: &[Task] = &[
+    Task {
+        name: "exchange",
+        about: "[--check] [SCHEME…]  exchanges, beside other implementations",
+        run: exchange::run,
+    },
+    Task { name: "fleet", about: "probe on 10,000 targets, and serve among idle connections", run: fleet::run },
+];
 
 pub fn run(arguments: &[String]) -> Result<()> {
     let Some((name, rest)) = arguments.split_first() else { return default(&[]) };

@@ -1,12 +1,19 @@
 //! `cargo xtask interop [SUITE…]`: latkex against other implementations. Without a name, every suite runs.
 
+mod bouncy_castle;
+mod peers;
+mod rustls;
+
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
 use crate::task::{self, Task};
 
-const SUITES: &[Task] = &[];
+const SUITES: &[Task] = &[
+    Task { name: "bouncy-castle", about: "newhope2016 against Bouncy Castle", run: bouncy_castle::run },
+    Task { name: "rustls", about: "our rustls groups against OpenSSL 3.5 and Go", run: rustls::run },
+];
 
 pub fn run(names: &[String]) -> Result<()> {
     if names.iter().any(|name| task::asks_for_help(name)) {

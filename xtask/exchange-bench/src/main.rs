@@ -1,0 +1,57 @@
+//! Times whole exchanges of latkex and of other implementations, in units of X: one X25519 exchange with aws-lc-rs.
+//!
+//! Usage: `exchange-bench RESULTS.json [--check] [SCHEME…]`. With `LATKEX_BACKEND=portable`, it compares portable code.
+
+mod classical;
+mod peers;
+mod report;
+mod threads;
+#[path = "../../../crates/latkex-cli/src/timing.rs"]
+mod timing;
+
+use anyhow::{Context, Result, ensure};
+use latkex::{Kem, Status};
+
+use report::Row;
+
+const ROUNDS: usize = 40;
+
+type Contender<'a> = timing::Contender<'a, 3, anyhow::Error>;
+
+/// A scheme's name, whose implementation this is, and the code that runs it.
+type Entry<'a> = (String, &'static str, Contender<'a>);
+
+fn main() -> Result<()> {
+    let mut arguments = std::env::args().skip(1);
+    let results = arguments.next().context("name a file for the results")?;
+    let (flags, names): (Vec<_>, Vec<_>) = arguments.partition(|argument| argument == "--check");
+    let mut kems = names.iter().map(|name| Kem::by_name(name)).collect::<Result<Vec<_>, _>>()?;
+    if names.is_empty() {
+        let is_shown = |kem: &Kem| kem.hybrid().is_none() || kem.tls_group().is_some_and(|group| group.code < 0xfe00);
+        kems.extend(Kem::all().filter(|kem| kem.status() != Status::Weak && is_shown(kem)));
+    }
+
+    let mut entries = vec![classical::unit()];
+    if names.is_empty() {
+        entries.extend(classical::others()?);
+    }
+    for kem in &kems {
+        entries.push((kem.name().into(), report::US, Box::new(move || Ok(timing::kem_exchange(kem)?))));
+        entries.extend(peers::of(kem)?);
+    }
+    let (labels, mut contenders): (Vec<_>, Vec<_>) =
+        entries.into_iter().map(|(scheme, by, run)| ((scheme, by), run)).unzip();
+    eprintln!("{ROUNDS} rounds of {} contenders", contenders.len());
+    let times = timing::best_rounds(&mut contenders, ROUNDS, || ())?;
+    let rows: Vec<_> =
+        labels.into_iter().zip(&times).map(|((scheme, by), steps)| Row::new(scheme, by, steps, &times[0])).collect();
+    let scaling = if names.is_empty() { threads::measure(&Kem::default())? } else { Vec::new() };
+
+    report::print(&rows, &scaling);
+    std::fs::write(&results, format!("{:#}\n", report::json(&rows, &scaling)))
+        .with_context(|| format!("cannot write {results}"))?;
+    eprintln!("saved as {results}");
+    let missed: Vec<_> = rows.iter().filter(|row| row.misses_its_target()).map(|row| row.scheme.as_str()).collect();
+    ensure!(flags.is_empty() || missed.is_empty(), "too slow: {}", missed.join(", "));
+    Ok(())
+}
