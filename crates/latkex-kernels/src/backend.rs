@@ -11,14 +11,20 @@ pub(crate) enum Isa {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx2Vaes,
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    Neon,
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    NeonAes,
 }
 
 /// Whether the CPU has all the features: asked at run time with `std`, and taken from the compiler's flags without.
-#[cfg(target_arch = "x86_64")]
+#[allow(unused_macros)]
 macro_rules! cpu_has {
     ($($feature:tt),+) => {{
-        #[cfg(feature = "std")]
+        #[cfg(all(feature = "std", target_arch = "x86_64"))]
         let present = $(std::arch::is_x86_feature_detected!($feature))&&+;
+        #[cfg(all(feature = "std", target_arch = "aarch64"))]
+        let present = $(std::arch::is_aarch64_feature_detected!($feature))&&+;
         #[cfg(not(feature = "std"))]
         let present = cfg!(all($(target_feature = $feature),+));
         present
@@ -33,6 +39,10 @@ impl Isa {
         Self::Avx2,
         #[cfg(target_arch = "x86_64")]
         Self::Avx2Vaes,
+        #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+        Self::Neon,
+        #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+        Self::NeonAes,
     ];
 
     fn is_present(self) -> bool {
@@ -42,6 +52,10 @@ impl Isa {
             Self::Avx2 => cpu_has!("avx2", "bmi1", "bmi2", "popcnt", "aes", "pclmulqdq"),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2Vaes => Self::Avx2.is_present() && cpu_has!("vaes"),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::Neon => true,
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::NeonAes => cpu_has!("aes"),
         }
     }
 
@@ -52,6 +66,10 @@ impl Isa {
             Self::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2Vaes => "avx2-vaes",
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::Neon => "neon",
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::NeonAes => "neon-aes",
         }
     }
 }
@@ -91,13 +109,14 @@ impl Backend {
         self.0
     }
 
-    /// Whether Graviola's curves may run. They need BMI2 too, which its own check leaves out and our AVX2 includes.
+    /// Whether Graviola's curves may run. It panics unless the CPU has all that any of its algorithms uses. On x86-64
+    /// that is ADX and the features of our AVX2, among them BMI2, which its own check leaves out.
     #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
     pub(crate) fn runs_fast_curves(self) -> bool {
         #[cfg(target_arch = "x86_64")]
         let present = cpu_has!("adx");
         #[cfg(target_arch = "aarch64")]
-        let present = std::arch::is_aarch64_feature_detected!("aes") && std::arch::is_aarch64_feature_detected!("sha2");
+        let present = cpu_has!("neon", "aes", "pmull", "sha2");
         present && self != Self::PORTABLE
     }
 
@@ -121,6 +140,8 @@ macro_rules! dispatch {
             $crate::backend::Isa::Portable => run_on!(portable::{Portable, run}, $V, $body),
             #[cfg(target_arch = "x86_64")]
             $crate::backend::Isa::Avx2 | $crate::backend::Isa::Avx2Vaes => run_on!(avx2::{Avx2, run}, $V, $body),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            $crate::backend::Isa::Neon | $crate::backend::Isa::NeonAes => run_on!(neon::{Neon, run}, $V, $body),
         }
     };
 }
@@ -134,6 +155,10 @@ macro_rules! dispatch_aes {
             $crate::backend::Isa::Avx2 => Some(run_on!(avx2::{Avx2, run}, $V, $body)),
             #[cfg(target_arch = "x86_64")]
             $crate::backend::Isa::Avx2Vaes => Some(run_on!(avx2::{Avx2Vaes, run_vaes}, $V, $body)),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            $crate::backend::Isa::Neon => None,
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            $crate::backend::Isa::NeonAes => Some(run_on!(neon::{Neon, run_aes}, $V, $body)),
         }
     };
 }

@@ -1,0 +1,179 @@
+//! The vector on AArch64: two NEON registers, one for each half, with the AES extension where there is one.
+#![allow(unsafe_code)]
+
+use super::{AesVector, Vector};
+use bytemuck::{Pod, Zeroable, must_cast};
+use core::arch::aarch64::*;
+use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Neon([int16x8_t; 2]);
+
+// SAFETY: a transparent wrapper of 32 bytes that may hold any value.
+unsafe impl Zeroable for Neon {}
+// SAFETY: as above.
+unsafe impl Pod for Neon {}
+
+/// Needs no features, because this module is compiled only for targets that have NEON.
+#[inline(never)]
+pub(crate) fn run<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
+#[target_feature(enable = "aes")]
+pub(crate) fn run_aes<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
+/// Evaluates intrinsics that touch no memory.
+macro_rules! intrinsics {
+    ($value:expr) => {
+        // SAFETY: the target has NEON. Only `dispatch_aes!` reaches the AES instructions, and only for a CPU with the
+        // features of `run_aes`.
+        unsafe { $value }
+    };
+}
+
+/// The vector of `$value` in each half. Every register is read as the type that `$value` needs.
+macro_rules! each_half {
+    ($($register:ident = $vector:expr),+ => $value:expr) => {
+        Neon([each_half!(0: $($register = $vector),+ => $value), each_half!(1: $($register = $vector),+ => $value)])
+    };
+    ($half:literal: $($register:ident = $vector:expr),+ => $value:expr) => {{
+        $(let $register = must_cast($vector.0[$half]);)+
+        must_cast(intrinsics!($value))
+    }};
+}
+
+macro_rules! lanewise {
+    ($($name:ident: |$a:ident, $b:ident| $value:expr;)+) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> Self {
+            each_half!($a = self, $b = other => $value)
+        }
+    )+};
+}
+
+/// NEON shifts right by a negative count. The compiler turns constant counts into immediates.
+macro_rules! shifts {
+    ($($name:ident: |$a:ident, $count:ident| $value:expr;)+) => {$(
+        #[inline(always)]
+        fn $name(self, $count: u32) -> Self {
+            each_half!($a = self => $value)
+        }
+    )+};
+}
+
+macro_rules! zips {
+    ($($name:ident: $low:ident, $high:ident;)+) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> [Self; 2] {
+            [each_half!(a = self, b = other => $low(a, b)), each_half!(a = self, b = other => $high(a, b))]
+        }
+    )+};
+}
+
+macro_rules! operators {
+    ($($operator:ty => $methods:ident! $body:tt)+) => {$(
+        impl $operator for Neon {
+            type Output = Self;
+            $methods! $body
+        }
+    )+};
+}
+
+operators! {
+    Add => lanewise! { add: |a, b| vaddq_s16(a, b); }
+    Sub => lanewise! { sub: |a, b| vsubq_s16(a, b); }
+    Mul => lanewise! { mul: |a, b| vmulq_s16(a, b); }
+    BitAnd => lanewise! { bitand: |a, b| vandq_s16(a, b); }
+    BitOr => lanewise! { bitor: |a, b| vorrq_s16(a, b); }
+    BitXor => lanewise! { bitxor: |a, b| veorq_s16(a, b); }
+    Shl<u32> => shifts! { shl: |a, count| vshlq_u16(a, vdupq_n_s16(count as i16)); }
+    Shr<u32> => shifts! { shr: |a, count| vshlq_u16(a, vdupq_n_s16(-(count as i16))); }
+}
+
+/// The 32-bit products of the lower four lanes.
+#[inline(always)]
+fn lower_products(a: int16x8_t, b: int16x8_t) -> int32x4_t {
+    intrinsics!(vmull_s16(vget_low_s16(a), vget_low_s16(b)))
+}
+
+impl Vector for Neon {
+    const NATIVE: bool = true;
+
+    lanewise! {
+        mul_high: |a, b| vuzp2q_s16(must_cast(lower_products(a, b)), must_cast(vmull_high_s16(a, b)));
+        mul_round: |a, b| vqrdmulhq_s16(a, b);
+        mul_pairs: |a, b| vpaddq_s32(lower_products(a, b), vmull_high_s16(a, b));
+        greater: |a, b| vcgtq_s16(a, b);
+        equal: |a, b| vceqq_s16(a, b);
+        add32: |a, b| vaddq_s32(a, b);
+        sub32: |a, b| vsubq_s32(a, b);
+        greater32: |a, b| vcgtq_s32(a, b);
+        equal32: |a, b| vceqq_s32(a, b);
+        shl64: |a, counts| vshlq_u64(a, counts);
+        shr64: |a, counts| vshlq_u64(a, vnegq_s64(counts));
+        shuffle8: |a, indices| vqtbl1q_u8(a, indices);
+    }
+
+    shifts! {
+        shr_signed: |a, count| vshlq_s16(a, vdupq_n_s16(-(count as i16)));
+        shl32: |a, count| vshlq_u32(a, vdupq_n_s32(count as i32));
+        shr32: |a, count| vshlq_u32(a, vdupq_n_s32(-(count as i32)));
+        shr_signed32: |a, count| vshlq_s32(a, vdupq_n_s32(-(count as i32)));
+    }
+
+    zips! {
+        zip: vzip1q_s16, vzip2q_s16;
+        zip32: vzip1q_s32, vzip2q_s32;
+        zip64: vzip1q_s64, vzip2q_s64;
+    }
+
+    #[inline(always)]
+    fn zip128(self, other: Self) -> [Self; 2] {
+        [Self([self.0[0], other.0[0]]), Self([self.0[1], other.0[1]])]
+    }
+
+    #[inline(always)]
+    fn signs(self) -> [u8; 2] {
+        // No instruction gathers sign bits, so each negative lane adds its own bit to a sum.
+        let Self([low, high]) = self.shr_signed(15) & Self::new([[1_i16, 2, 4, 8, 16, 32, 64, 128]; 2]);
+        intrinsics!([vaddvq_s16(low) as u8, vaddvq_s16(high) as u8])
+    }
+
+    #[inline(always)]
+    fn signs32(self) -> u8 {
+        Self([intrinsics!(vuzp2q_s16(self.0[0], self.0[1])); 2]).signs()[0]
+    }
+
+    #[inline(always)]
+    fn from_halves(low: &[u8; 16], high: &[u8; 16]) -> Self {
+        Self([must_cast(*low), must_cast(*high)])
+    }
+
+    #[inline(always)]
+    fn halves(self) -> [[u8; 16]; 2] {
+        self.get()
+    }
+
+    #[inline(always)]
+    fn splat(value: i16) -> Self {
+        Self([intrinsics!(vdupq_n_s16(value)); 2])
+    }
+
+    #[inline(always)]
+    fn splat32(value: u32) -> Self {
+        Self([must_cast(intrinsics!(vdupq_n_u32(value))); 2])
+    }
+}
+
+/// AESE adds its key before SubBytes, so it is given zero, and the round's key is added afterwards. Where one round
+/// follows another, the compiler moves that addition into the next AESE.
+impl AesVector for Neon {
+    lanewise! {
+        aes_round: |state, key| veorq_u8(vaesmcq_u8(vaeseq_u8(state, vdupq_n_u8(0))), key);
+        aes_last_round: |state, key| veorq_u8(vaeseq_u8(state, vdupq_n_u8(0)), key);
+    }
+}
