@@ -1,8 +1,10 @@
 //! `cargo xtask`: checks and benchmarks that need other programs. Each installs what it needs.
 
 mod bench;
+mod dist;
 mod interop;
 mod task;
+mod tls;
 mod tools;
 
 use std::process::ExitCode;
@@ -12,6 +14,8 @@ use task::Task;
 const TASKS: &[Task] = &[
     Task { name: "interop", about: "[SUITE…]  test against other implementations", run: interop::run },
     Task { name: "bench", about: "[WHAT] [ARGUMENT…]  measure against the targets", run: bench::run },
+    Task { name: "dist", about: "build the Debian package", run: dist::run },
+    Task { name: "soak", about: "watch servers' memory over a long run", run: interop::openssl::soak::run },
 ];
 
 fn main() -> ExitCode {

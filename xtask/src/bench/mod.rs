@@ -2,6 +2,7 @@
 
 mod exchange;
 mod fleet;
+mod tls;
 
 use anyhow::Result;
 
@@ -15,6 +16,7 @@ const BENCHMARKS: &[Task] = &[
         run: exchange::run,
     },
     Task { name: "fleet", about: "probe on 10,000 targets, and serve among idle connections", run: fleet::run },
+    Task { name: "tls", about: "[--targets]  the provider in Apache and nginx", run: tls::run },
 ];
 
 pub fn run(arguments: &[String]) -> Result<()> {

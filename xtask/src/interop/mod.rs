@@ -1,6 +1,7 @@
 //! `cargo xtask interop [SUITE…]`: latkex against other implementations. Without a name, every suite runs.
 
 mod bouncy_castle;
+pub mod openssl;
 mod peers;
 mod rustls;
 
@@ -13,6 +14,14 @@ use crate::task::{self, Task};
 const SUITES: &[Task] = &[
     Task { name: "bouncy-castle", about: "newhope2016 against Bouncy Castle", run: bouncy_castle::run },
     Task { name: "rustls", about: "our rustls groups against OpenSSL 3.5 and Go", run: rustls::run },
+    Task {
+        name: "provider",
+        about: "the provider under OpenSSL 3.0 to 4.0, and Valgrind",
+        run: openssl::provider::run,
+    },
+    Task { name: "servers", about: "nginx, Apache, HAProxy and curl with the provider", run: openssl::servers::run },
+    Task { name: "configs", about: "latkex openssl enable, disable and check", run: openssl::configs::run },
+    Task { name: "package", about: "the Debian package, in a chroot", run: openssl::package::run },
 ];
 
 pub fn run(names: &[String]) -> Result<()> {

@@ -1,0 +1,265 @@
+//! `latkex openssl enable` and `disable`, on configurations as people keep them.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use super::{HYBRID, OpenSsl, diagnoses, ends_with, says};
+use crate::tls::{Certificate, Lab};
+use crate::tools::process::Run;
+use crate::tools::{net, workspace};
+
+const NOBODY: u32 = 65534;
+pub(super) const TLS: &str = "openssl_conf = i\n[i]\nssl_conf = s\n[s]\nsystem_default = t\n[t]\n";
+pub(super) const PROVIDERS: &str = "openssl_conf = i\n[on]\nactivate = 1\n[i]\nproviders = p\n[p]\n";
+
+pub fn run(_: &[String]) -> Result<()> {
+    let lab = Lab::new()?;
+    let samples = samples(&lab)?;
+    for openssl in OpenSsl::all()? {
+        let file = File::new(&lab, &openssl);
+        for (name, text) in &samples {
+            file.round_trip(text).with_context(|| format!("OpenSSL {}, {name}", openssl.name))?;
+        }
+        eprintln!("OpenSSL {}: {} configurations enabled, served, and restored", openssl.name, samples.len());
+    }
+    let file = File::new(&lab, &OpenSsl::SYSTEM);
+    later_edits(&file)?;
+    refusals(&file)?;
+    links_and_permissions(&file)?;
+    tiered_lists(&File::new(&lab, &OpenSsl::release("3.5")?))?;
+    diagnoses::run(&file)
+}
+
+/// The file as Debian ships it. This machine's copy may have been edited.
+pub(super) fn debian_config() -> Result<Vec<u8>> {
+    let unpacked = workspace::kept_dir("debian-openssl")?;
+    let file = unpacked.join("etc/ssl/openssl.cnf");
+    if !file.exists() {
+        let folder = workspace::temp_dir()?;
+        let download = || Command::new("apt-get").args(["download", "openssl"]).current_dir(&folder).read();
+        download().or_else(|_| Command::new("apt-get").arg("update").read().and_then(|_| download()))?;
+        let package = fs::read_dir(&folder)?.next().context("apt-get downloaded nothing")??.path();
+        Command::new("dpkg-deb").arg("--extract").args([package, unpacked]).run()?;
+    }
+    Ok(fs::read(file)?)
+}
+
+fn samples(lab: &Lab) -> Result<Vec<(&'static str, Vec<u8>)>> {
+    let debian = String::from_utf8(debian_config()?)?;
+    let folder = lab.path("conf.d");
+    fs::create_dir(&folder)?;
+    fs::write(folder.join("policy.cnf"), "MinProtocol = TLSv1.2\nGroups = P-384:X25519\n")?;
+    Ok(vec![
+        ("empty", Vec::new()),
+        ("Debian's", debian.clone().into()),
+        ("CRLF", debian.replace('\n', "\r\n").into()),
+        ("Latin-1", [b"# J\xf6rg\n", debian.as_bytes(), b"\n[dn]\nO = Caf\xe9\n"].concat()),
+        ("no last line break", format!("{TLS}MinProtocol = TLSv1.2").into()),
+        ("an included folder", format!("{TLS}.include {}\n", folder.display()).into()),
+        ("the legacy provider", format!("{PROVIDERS}default = on\nlegacy = on\n").into()),
+        ("a default provider that is only listed", format!("{PROVIDERS}default = d\n[d]\n").into()),
+        ("a pinned list", format!("{TLS}Groups = secp384r1 : prime256v1 # audited\n").into()),
+        ("a list in a variable", format!("list = P-384:X25519\n{TLS}curves = $list\n").into()),
+        ("a continued last line", format!("{TLS}Groups = P-384:\\\nX25519\\\n").into()),
+        ("unused sections", "[openssl_init]\nproviders = provider_sect\n[provider_sect]\nfips = none\n".into()),
+        ("a strict policy", format!("{TLS}CipherString = DEFAULT@SECLEVEL=3\nMinProtocol = TLSv1.3\n").into()),
+    ])
+}
+
+/// A configuration of our own, and the OpenSSL that reads it.
+pub(super) struct File<'a> {
+    pub lab: &'a Lab,
+    pub path: PathBuf,
+    openssl: &'a OpenSsl,
+}
+
+impl<'a> File<'a> {
+    fn new(lab: &'a Lab, openssl: &'a OpenSsl) -> Self {
+        Self { lab, openssl, path: lab.path(format!("{}.cnf", openssl.name)) }
+    }
+
+    pub fn write(&self, text: impl AsRef<[u8]>) -> Result<()> {
+        Ok(fs::write(&self.path, text)?)
+    }
+
+    pub fn text(&self) -> Result<String> {
+        Ok(fs::read_to_string(&self.path)?)
+    }
+
+    fn holds(&self, text: impl AsRef<[u8]>) -> Result<()> {
+        let found = fs::read(&self.path)?;
+        ensure!(found == text.as_ref(), "the file is not as expected:\n{}", String::from_utf8_lossy(&found));
+        Ok(())
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.lab.latkex();
+        command.arg("openssl").args(arguments).arg("--config").arg(&self.path);
+        if let Some(prefix) = &self.openssl.prefix {
+            command.arg("--libssl").arg(prefix.join("lib/libssl.so"));
+        }
+        command
+    }
+
+    pub fn run(&self, status: i32, arguments: &[&str]) -> Result<String> {
+        ends_with(status, &mut self.command(arguments))
+    }
+
+    fn groups(&self) -> Result<Vec<Value>> {
+        let report: Value = serde_json::from_slice(&self.command(&["check", "--json"]).output()?.stdout)?;
+        report["groups"].as_array().filter(|groups| !groups.is_empty()).cloned().with_context(|| report.to_string())
+    }
+
+    fn providers(&self) -> Result<Vec<String>> {
+        let listed = self.openssl.command(&self.path).args(["list", "-providers"]).read()?;
+        Ok(listed.lines().filter(|line| line.starts_with("  ") && !line.contains(':')).map(String::from).collect())
+    }
+
+    fn round_trip(&self, original: &[u8]) -> Result<()> {
+        self.write(original)?;
+        let (groups, providers) = (self.groups()?, self.providers()?);
+        says(&self.run(0, &["enable", "--dry-run"])?, "+ activate = 1")?;
+        self.holds(original)?;
+
+        self.run(0, &["enable"])?;
+        let enabled = fs::read(&self.path)?;
+        says(&self.run(0, &["enable"])?, "nothing changed")?;
+        self.holds(&enabled)?;
+
+        self.run(0, &["check"])?;
+        let expected: Vec<Value> =
+            [HYBRID.into()].into_iter().chain(groups.into_iter().filter(|g| g != HYBRID)).collect();
+        ensure!(self.groups()? == expected, "the groups are {:?}, not {expected:?}", self.groups()?);
+        let now = self.providers()?;
+        ensure!(
+            now.len() == providers.len() + 1 && providers.iter().all(|old| now.contains(old)),
+            "providers: {now:?}"
+        );
+        self.serves()?;
+
+        for _twice in 0..2 {
+            self.run(0, &["disable"])?;
+            self.holds(original)?;
+        }
+        Ok(())
+    }
+
+    /// A second opinion, from a server that is not ours.
+    fn serves(&self) -> Result<()> {
+        let port = net::free_port()?;
+        let mut command = self.openssl.command(&self.path);
+        command.args(["s_server", "-WWW", "-accept", &format!("127.0.0.1:{port}"), "-cert"]);
+        command.arg(self.lab.certificate(Certificate::Ecdsa)).current_dir(self.lab.path("pages"));
+        let _server = net::start_server(&mut command, port)?;
+        self.lab.client(&[HYBRID, "X25519"])?.expect(port, HYBRID)?;
+        self.lab.client(&["P-384"])?.expect(port, "P-384").map(drop)
+    }
+}
+
+fn later_edits(file: &File) -> Result<()> {
+    let debian = String::from_utf8(debian_config()?)?;
+    let edited = |edit: &dyn Fn(&str) -> String| {
+        file.write(&debian)?;
+        file.run(0, &["enable"])?;
+        file.write(edit(&file.text()?))?;
+        file.run(0, &["disable"])?;
+        let text = file.text()?;
+        ensure!(!text.contains("latkex.") && !text.contains("liblatkex") && !text.contains(HYBRID), "left: {text}");
+        anyhow::Ok(text)
+    };
+    let around =
+        |text: &str| format!("# above\n{}below = 1\n", text.replace("default_days\t= 365", "default_days = 7"));
+    ensure!(edited(&around)? == around(&debian), "edits around the block were lost");
+
+    let tls13_only = "MinProtocol = TLSv1.3\n";
+    let inside = |text: &str| text.replace("Groups =", &format!("{tls13_only}Groups ="));
+    let leaning = |text: &str| format!("{text}[system_default_sect]\n{tls13_only}");
+    for edit in [&inside as &dyn Fn(&str) -> String, &leaning] {
+        edited(edit)?;
+        let ciphers = OpenSsl::SYSTEM.command(&file.path).args(["ciphers", "-s"]).read()?;
+        ensure!(ciphers.starts_with("TLS_") && !ciphers.contains("ECDHE"), "MinProtocol was lost: {ciphers}");
+    }
+    // Without our line that activates the default provider, this edit would turn it off.
+    edited(&|text| format!("{text}[provider_sect]\nlegacy = legacy_sect\n[legacy_sect]\nactivate = 1\n"))?;
+    ensure!(file.providers()? == ["  default", "  legacy"], "providers: {:?}", file.providers()?);
+    eprintln!("disable: keeps edits around the block, inside it, and leaning on it");
+    Ok(())
+}
+
+fn refusals(file: &File) -> Result<()> {
+    let utf16: Vec<u8> = TLS.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let cases: [(Vec<u8>, &str); 11] = [
+        ("[open\n".into(), "missing close square bracket"),
+        ("a = $undefined\n".into(), "variable has no value"),
+        (utf16, "UTF-16"),
+        ("openssl_conf = nowhere\n".into(), "[nowhere], which does not exist"),
+        (".include local.cnf\n".into(), "relative"),
+        ("# BEGIN latkex\n".into(), "not one pair"),
+        ("openssl_conf = i\n[i]\nno_such_module = x\n".into(), "no_such_module"),
+        (format!("{PROVIDERS}base = on\n").into(), "default provider is off"),
+        (format!("{TLS}MaxProtocol = TLSv1.2\n").into(), "TLS 1.3 is off"),
+        (format!("{TLS}Groups = P-384:typo\n").into(), "refuses the group list"),
+        (format!("{TLS}ECDHParameters = prime256v1\n").into(), "ECDHParameters"),
+    ];
+    for (text, cause) in &cases {
+        file.write(text)?;
+        says(&file.run(1, &["enable"])?, cause)?;
+        file.holds(text)?;
+    }
+    file.write("")?;
+    says(&file.run(2, &["enable", "--groups", "X25519MLKEM769"])?, HYBRID)?;
+    says(&file.run(2, &["enable", "--groups", "X25519"])?, "must be post-quantum")?;
+    says(&file.run(1, &["enable", "--module", "/etc/passwd"])?, "not loadable")?;
+    file.holds("")?;
+    eprintln!("enable: refuses {} unclear or broken files, and changes none", cases.len());
+    Ok(())
+}
+
+fn links_and_permissions(file: &File) -> Result<()> {
+    let is_root = rustix::process::geteuid().is_root();
+    let folder = file.lab.path("a user's $folder #1");
+    let (real, module) = (folder.join("real.cnf"), folder.join("module.so"));
+    fs::create_dir(&folder)?;
+    fs::copy(file.lab.module(), &module)?;
+    fs::write(&real, "")?;
+    if is_root {
+        [&folder, &real].iter().try_for_each(|path| chown(path, Some(NOBODY), Some(NOBODY)))?;
+    }
+    let link = File { path: file.lab.path("link.cnf"), ..*file };
+    symlink(&real, &link.path)?;
+    let state = |path: &Path| fs::metadata(path).map(|file| (file.uid(), file.gid(), file.mode()));
+
+    fs::set_permissions(&real, Permissions::from_mode(0o440))?;
+    let mut as_owner = link.command(&["enable"]);
+    if is_root {
+        as_owner.uid(NOBODY).gid(NOBODY);
+    }
+    says(&ends_with(3, &mut as_owner)?, "Permission denied")?;
+    link.holds("")?;
+
+    fs::set_permissions(&real, Permissions::from_mode(0o640))?;
+    let before = state(&real)?;
+    ends_with(0, link.command(&["enable", "--module"]).arg(&module))?;
+    link.serves()?;
+    ensure!(link.path.is_symlink() && state(&real)? == before, "the link, owner or mode changed");
+    ensure!(fs::read_dir(&folder)?.count() == 2, "a temporary file is left");
+    eprintln!("enable: follows a link, keeps owner and mode, and leaves a read-only file alone");
+    Ok(())
+}
+
+fn tiered_lists(file: &File) -> Result<()> {
+    for original in [String::new(), format!("{TLS}Groups = ?*X25519MLKEM768 / *X25519:P-256\n")] {
+        file.write(&original)?;
+        ensure!(!file.run(0, &["enable"])?.contains("+ Groups"), "a list that prefers the hybrid was replaced");
+    }
+    file.write(format!("{TLS}Groups = X25519:P-256\n"))?;
+    says(&file.run(0, &["enable"])?, "Groups = *X25519MLKEM768/*X25519:P-256")?;
+    file.write("")?;
+    says(&file.run(0, &["enable", "--groups", "ml-kem-1024"])?, "negotiated MLKEM1024")
+}

@@ -1,0 +1,139 @@
+//! The Debian package, installed and removed by dpkg in a chroot.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, chown, symlink};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use super::configs::debian_config;
+use super::{ends_with, says};
+use crate::dist;
+use crate::tools::process::{Run, find_program};
+use crate::tools::workspace;
+
+const CONFIG: &str = "/etc/ssl/openssl.cnf";
+
+pub fn run(_: &[String]) -> Result<()> {
+    ensure!(rustix::process::geteuid().is_root(), "a chroot needs root");
+    let package = dist::build()?;
+    let module = format!("{}/liblatkex_openssl.so", dist::module_folder()?);
+    let stock = debian_config()?;
+    let root = Root::new(&stock)?;
+    let install = || ends_with(0, root.dpkg().arg("--install").arg(&package));
+    let remove = |status| ends_with(status, root.dpkg().args(["--remove", "latkex"]));
+    let is_stock = || anyhow::Ok(fs::read(root.path(CONFIG))? == stock);
+
+    install()?;
+    ensure!(is_stock()?, "installing changed the configuration");
+    for file in [&module, "/usr/share/man/man1/latkex.1.gz", "/usr/share/bash-completion/completions/latkex"] {
+        ensure!(root.path(file).is_file(), "the package lacks {file}");
+    }
+    says(&root.latkex(1, &["check"])?, "latkex openssl enable")?;
+    refuses_unsafe_modules(&root, &module)?;
+    ensure!(is_stock()?, "a refusal changed the configuration");
+
+    let said = root.latkex(0, &["enable"])?;
+    [&module, "Restart nginx", "Clients on this host"].iter().try_for_each(|expected| says(&said, expected))?;
+    ensure!(root.path("/usr/lib/ssl/openssl.cnf").is_symlink(), "the link was replaced");
+    install().context("upgrading")?;
+    says(&root.latkex(0, &["check"])?, "X25519MLKEM768")?;
+
+    // A second file that `enable` edited is restored too. One written by hand can't be, so the package stays.
+    let (second, by_hand) = (root.path("/etc/a service.cnf"), root.path("/etc/by-hand.cnf"));
+    fs::write(&second, "")?;
+    root.latkex(0, &["enable", "--config", "/etc/a service.cnf"])?;
+    fs::write(&by_hand, fs::read_to_string(&second)?.replace(" latkex\n", "\n"))?;
+    says(&remove(1)?, "/etc/by-hand.cnf still names its module")?;
+    ensure!(root.path(&module).is_file(), "the module is gone, and a configuration names it");
+
+    fs::remove_file(by_hand)?;
+    root.latkex(0, &["enable"])?;
+    remove(0)?;
+    ensure!(!root.path(&module).exists() && !root.path("/usr/bin/latkex").exists(), "files are left");
+    ensure!(is_stock()? && fs::read(second)?.is_empty(), "removal did not restore the configurations");
+    eprintln!("{}: installs, enables, upgrades and removes cleanly", package.display());
+    Ok(())
+}
+
+fn refuses_unsafe_modules(root: &Root, module: &str) -> Result<()> {
+    let (folder, copy) = (root.path("/opt"), root.path("/opt/copy.so"));
+    fs::create_dir(&folder)?;
+    fs::copy(root.path(module), &copy)?;
+    let (replaceable, unreadable) = ("other than root can write", "services cannot read");
+    for (folder_mode, mode, owner, expected) in [
+        (0o755, 0o644, 1000, replaceable),
+        (0o755, 0o664, 0, replaceable),
+        (0o1777, 0o644, 0, replaceable),
+        (0o755, 0o640, 0, unreadable),
+        (0o700, 0o644, 0, unreadable),
+    ] {
+        chown(&copy, Some(owner), None)?;
+        fs::set_permissions(&copy, Permissions::from_mode(mode))?;
+        fs::set_permissions(&folder, Permissions::from_mode(folder_mode))?;
+        says(&root.latkex(1, &["enable", "--module", "/opt/copy.so"])?, expected)?;
+    }
+    Ok(())
+}
+
+/// The least of a Debian system that the package needs, copied from this one.
+struct Root(TempDir);
+
+impl Root {
+    fn new(config: &[u8]) -> Result<Self> {
+        let root = Self(workspace::temp_dir()?);
+        for folder in
+            ["/bin", "/dev", "/tmp", "/etc/ssl", "/usr/lib/ssl", "/var/lib/dpkg/info", "/var/lib/dpkg/updates"]
+        {
+            fs::create_dir_all(root.path(folder))?;
+        }
+        // `openssl` is here for libssl, and this program for the libraries that Rust needs.
+        let programs = ["sh", "grep", "openssl"].map(|name| find_program(name).with_context(|| format!("no {name}")));
+        for program in programs.into_iter().chain([Ok(std::env::current_exe()?)]) {
+            root.copy_with_libraries(program?)?;
+        }
+        Command::new("chmod").args(["-R", "go=rX"]).arg(root.0.path()).run()?;
+        fs::write(root.path("/dev/null"), "")?;
+        fs::write(root.path(CONFIG), config)?;
+        symlink(CONFIG, root.path("/usr/lib/ssl/openssl.cnf"))?;
+
+        let record = |name| {
+            format!(
+                "Package: {name}\nStatus: install ok installed\nArchitecture: all\nVersion: 999\nMaintainer: -\nDescription: -\n\n"
+            )
+        };
+        fs::write(root.path("/var/lib/dpkg/status"), ["libc6", "libgcc-s1", "libssl3"].map(record).concat())?;
+        Ok(root)
+    }
+
+    fn copy_with_libraries(&self, program: PathBuf) -> Result<()> {
+        fs::copy(&program, self.path("/bin").join(program.file_name().context("a program has a name")?))?;
+        for library in Command::new("ldd").arg(&program).read()?.split_whitespace().filter(|word| word.starts_with('/'))
+        {
+            let copy = self.path(library);
+            fs::create_dir_all(copy.parent().context("a library is in a folder")?)?;
+            fs::copy(library, copy)?;
+        }
+        Ok(())
+    }
+
+    fn path(&self, inside: &str) -> PathBuf {
+        self.0.path().join(inside.trim_start_matches('/'))
+    }
+
+    /// dpkg runs the package's scripts in the chroot.
+    fn dpkg(&self) -> Command {
+        let mut dpkg = Command::new("dpkg");
+        dpkg.env_clear().env("PATH", "/usr/sbin:/usr/bin:/sbin:/bin");
+        // Slim images tell dpkg to skip manual pages.
+        dpkg.arg("--root").arg(self.0.path()).arg("--log").arg(self.path("/dpkg.log")).arg("--path-include=*");
+        dpkg
+    }
+
+    fn latkex(&self, status: i32, arguments: &[&str]) -> Result<String> {
+        let mut chroot = Command::new(find_program("chroot").context("no chroot")?);
+        ends_with(status, chroot.env_clear().arg(self.0.path()).args(["/usr/bin/latkex", "openssl"]).args(arguments))
+    }
+}

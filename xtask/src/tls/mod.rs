@@ -1,0 +1,124 @@
+//! Stock web servers with the provider, and a client for them.
+//!
+//! ```text
+//! let lab = Lab::new()?;
+//! let nginx = lab.start(Software::Nginx, &Setup::new(lab.config("X25519MLKEM768:X25519:P-256")?))?;
+//! let page = lab.client(&["X25519MLKEM768"])?.get(nginx.port, 1)?;
+//! ```
+
+pub mod client;
+pub mod server;
+
+use std::ffi::OsStr;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use latkex::Kem;
+use tempfile::TempDir;
+
+use crate::tools::process::Run;
+use crate::tools::{install, workspace};
+
+/// The pages that every server has, each at `/SIZE`.
+pub const PAGE_SIZES: [usize; 4] = [1, 1 << 10, 10 << 10, 100 << 10];
+
+/// Each scheme that is a TLS group, with the group's name.
+pub fn groups() -> impl Iterator<Item = (&'static str, Kem)> {
+    Kem::all().filter_map(|kem| Some((kem.tls_group()?.name, kem)))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Certificate {
+    Ecdsa,
+    Rsa,
+}
+
+impl Certificate {
+    pub const ALL: [Self; 2] = [Self::Ecdsa, Self::Rsa];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ecdsa => "ECDSA-P-256",
+            Self::Rsa => "RSA-3072",
+        }
+    }
+}
+
+/// A temporary folder with the program, the module, certificates for `localhost` and pages. Other users can read it,
+/// because servers give up root.
+pub struct Lab {
+    folder: TempDir,
+}
+
+impl Lab {
+    pub fn new() -> Result<Self> {
+        install::apt(&["openssl"])?;
+        let lab = Self { folder: workspace::temp_dir()? };
+        fs::set_permissions(lab.folder.path(), Permissions::from_mode(0o755))?;
+        fs::copy(workspace::latkex()?, lab.path("latkex"))?;
+        fs::copy(workspace::build_release(&["latkex-openssl"])?.join("liblatkex_openssl.so"), lab.module())?;
+        fs::write(lab.empty_config(), "")?;
+        fs::create_dir(lab.path("pages"))?;
+        for size in PAGE_SIZES {
+            fs::write(lab.path(format!("pages/{size}")), vec![b'x'; size])?;
+        }
+        lab.make_certificate(Certificate::Ecdsa, &["ec", "-pkeyopt", "ec_paramgen_curve:P-256"])?;
+        lab.make_certificate(Certificate::Rsa, &["rsa:3072"])?;
+        Ok(lab)
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn module(&self) -> PathBuf {
+        self.path("liblatkex_openssl.so")
+    }
+
+    /// A PEM file with the self-signed certificate and its key.
+    pub fn certificate(&self, kind: Certificate) -> PathBuf {
+        self.path(format!("{}.pem", kind.name()))
+    }
+
+    /// An OpenSSL configuration that leaves everything at its default, with no provider.
+    pub fn empty_config(&self) -> PathBuf {
+        self.path("empty.cnf")
+    }
+
+    /// An OpenSSL configuration that loads the provider and lists exactly `groups`.
+    pub fn config(&self, groups: &str) -> Result<PathBuf> {
+        let text = self.latkex().args(["openssl", "config", "--groups", groups]).read()?;
+        let (_, path) = tempfile::Builder::new().suffix(".cnf").tempfile_in(&self.folder)?.keep()?;
+        fs::write(&path, text)?;
+        Ok(path)
+    }
+
+    /// One that lists every group, and then X25519 and P-256.
+    pub fn config_with_every_group(&self) -> Result<PathBuf> {
+        self.config(&groups().map(|(name, _)| name).chain(["X25519", "P-256"]).collect::<Vec<_>>().join(":"))
+    }
+
+    /// The program, with the module beside it.
+    pub fn latkex(&self) -> Command {
+        under(&self.empty_config(), self.path("latkex"))
+    }
+
+    fn make_certificate(&self, kind: Certificate, key: &[&str]) -> Result<()> {
+        let pem = under(&self.empty_config(), "openssl")
+            .args(["req", "-x509", "-noenc", "-keyout", "-", "-subj", "/CN=localhost", "-newkey"])
+            .args(key)
+            .args(["-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"])
+            .read()?;
+        Ok(fs::write(self.certificate(kind), pem)?)
+    }
+}
+
+/// A command that reads this OpenSSL configuration, and never the machine's.
+pub fn under(config: &Path, program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.env("OPENSSL_CONF", config);
+    command
+}
