@@ -1,7 +1,7 @@
 //! AES on vectors, and the generator of the papers' noise.
 
 use crate::Backend;
-use crate::secret::wipe;
+use crate::secret::{SecretBytes, declassify};
 use crate::simd::{AesVector, Block, Lanes};
 use aes::cipher::{Array, BlockCipherEncrypt, KeyInit};
 use bytemuck::must_cast_slice_mut;
@@ -50,13 +50,20 @@ impl NoiseSource {
         Self { backend, round_keys, next_block: 0 }
     }
 
-    /// The next 32 bytes.
-    pub fn bytes(&mut self) -> [u8; 32] {
-        let mut lanes = [Lanes::ZERO];
-        self.fill(&mut lanes);
-        let bytes = bytemuck::must_cast(lanes);
-        wipe(&mut lanes);
+    /// The next `N` bytes, up to 256.
+    pub fn bytes<const N: usize>(&mut self) -> SecretBytes<N> {
+        let (mut lanes, mut bytes) = (Block::<8>::ZERO, SecretBytes::ZERO);
+        self.fill(&mut lanes[..N.div_ceil(32)]);
+        bytes.copy_from_slice(&lanes.values()[..N]);
         bytes
+    }
+
+    /// The next `N` bytes, as the seed of a public parameter.
+    pub fn public_seed<const N: usize>(&mut self) -> [u8; N] {
+        let mut seed = *self.bytes();
+        // Public: the seed is sent. As AES output it says nothing of the key, nor of the system's generator.
+        declassify(&mut seed);
+        seed
     }
 
     pub(crate) fn backend(&self) -> Backend {

@@ -31,12 +31,12 @@ mod rejection;
 mod ring;
 mod simd;
 
-//B
+pub mod bcns;
 pub mod curve;
-//F
+pub mod frodo;
 pub mod keccak;
 pub mod ml_kem;
-//N
+pub mod newhope;
 pub mod pack;
 pub mod secret;
 

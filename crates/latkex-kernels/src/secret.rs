@@ -1,5 +1,6 @@
 //! The small vocabulary for handling secrets: wipe, compare, choose, and declare public.
 
+use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable};
 use core::ops::{Deref, DerefMut};
 use ctutils::{CtAssign, CtEq};
@@ -22,24 +23,46 @@ impl<const N: usize> SecretBytes<N> {
     pub const ZERO: Self = Self([0; N]);
 }
 
-impl<const N: usize> Deref for SecretBytes<N> {
-    type Target = [u8; N];
+/// Bytes on the heap that are wiped when dropped. They cannot grow, which would leave copies behind.
+pub struct SecretVec(pub Vec<u8>);
 
-    fn deref(&self) -> &[u8; N] {
-        &self.0
+impl SecretVec {
+    /// A buffer to fill.
+    pub fn zeroed(length: usize) -> Self {
+        Self(alloc::vec![0; length])
     }
 }
 
-impl<const N: usize> DerefMut for SecretBytes<N> {
-    fn deref_mut(&mut self) -> &mut [u8; N] {
-        &mut self.0
-    }
+macro_rules! wiped_bytes {
+    ($([$($generics:tt)*] $name:ty => $target:ty;)+) => {$(
+        impl<$($generics)*> Deref for $name {
+            type Target = $target;
+
+            #[inline]
+            fn deref(&self) -> &$target {
+                &self.0
+            }
+        }
+
+        impl<$($generics)*> DerefMut for $name {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut $target {
+                &mut self.0
+            }
+        }
+
+        impl<$($generics)*> Drop for $name {
+            #[inline]
+            fn drop(&mut self) {
+                wipe(&mut self.0);
+            }
+        }
+    )+};
 }
 
-impl<const N: usize> Drop for SecretBytes<N> {
-    fn drop(&mut self) {
-        wipe(&mut self.0);
-    }
+wiped_bytes! {
+    [const N: usize] SecretBytes<N> => [u8; N];
+    [] SecretVec => [u8];
 }
 
 /// Whether two strings of the same, public, length are equal.

@@ -69,6 +69,8 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) const NOTHING_TO_CACHE: Self = Self::Unsupported("only NewHope and Frodo can cache a public parameter");
+
     /// Whether a peer's message was refused, as opposed to something having gone wrong on this side.
     pub fn is_peer_fault(&self) -> bool {
         match self {

@@ -1,7 +1,7 @@
 //! A curve joined to any lattice scheme, as TLS does it: messages and secrets are plain concatenations.
 
 use crate::catalogue::Entry;
-use crate::scheme::{Key, Random, Scheme, Sizes};
+use crate::scheme::{Initiator, Key, Random, Scheme, Sizes};
 use crate::{Error, Input, Kem, Parameters, SharedSecret};
 use alloc::boxed::Box;
 use core::ops::Range;
@@ -78,6 +78,19 @@ pub(crate) struct Pairing {
 }
 
 impl Pairing {
+    fn generate_by(
+        &self,
+        backend: Backend,
+        random: &mut dyn Random,
+        public: &mut [u8],
+        generate_lattice: impl FnOnce(&mut dyn Random, &mut [u8]) -> Result<Box<dyn Key>, Error>,
+    ) -> Result<Box<dyn Key>, Error> {
+        let (share, rest) = self.message_parts(public.len());
+        let lattice = generate_lattice(random, &mut public[rest])?;
+        let curve = CurveSecret::generate(self.curve, backend, random, &mut public[share])?;
+        Ok(Box::new(PairedKey { pairing: *self, curve, lattice }))
+    }
+
     /// Where the curve's and the lattice's parts lie in a message of `total` bytes.
     fn message_parts(&self, total: usize) -> (Range<usize>, Range<usize>) {
         self.parts(self.curve.share_len(), total)
@@ -107,10 +120,11 @@ impl Scheme for Pairing {
     }
 
     fn generate(&self, backend: Backend, random: &mut dyn Random, public: &mut [u8]) -> Result<Box<dyn Key>, Error> {
-        let (share, rest) = self.message_parts(public.len());
-        let lattice = self.lattice.scheme().generate(backend, random, &mut public[rest])?;
-        let curve = CurveSecret::generate(self.curve, backend, random, &mut public[share])?;
-        Ok(Box::new(PairedKey { pairing: *self, curve, lattice }))
+        self.generate_by(backend, random, public, |random, part| self.lattice.scheme().generate(backend, random, part))
+    }
+
+    fn fix_parameter(&self, backend: Backend, random: &mut dyn Random) -> Result<Box<dyn Initiator>, Error> {
+        Ok(Box::new((*self, self.lattice.scheme().fix_parameter(backend, random)?)))
     }
 
     fn encapsulate(
@@ -134,6 +148,12 @@ impl Scheme for Pairing {
         )?;
         let secret = CurveSecret::generate(self.curve, backend, random, &mut ciphertext[our_share])?;
         secret.agree(backend, Input::PublicKey, &public[their_share], &mut shared[classical])
+    }
+}
+
+impl Initiator for (Pairing, Box<dyn Initiator>) {
+    fn generate(&self, backend: Backend, random: &mut dyn Random, public: &mut [u8]) -> Result<Box<dyn Key>, Error> {
+        self.0.generate_by(backend, random, public, |random, part| self.1.generate(backend, random, part))
     }
 }
 

@@ -33,6 +33,9 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod bcns15;
+#[cfg(feature = "std")]
+mod cache;
 mod catalogue;
 mod derive;
 mod error;
@@ -41,11 +44,15 @@ mod hybrid;
 mod lookup;
 mod messages;
 mod ml_kem;
+mod newhope;
 mod scheme;
 
+pub mod frodo;
 pub mod hazmat;
 pub mod keys;
 
+#[cfg(feature = "std")]
+pub use cache::CachingInitiator;
 pub use catalogue::{Kem, Parameters, Status, Strength, TlsGroup};
 pub use error::{Error, Input};
 pub use exchange::{ReusableSecret, Secret};

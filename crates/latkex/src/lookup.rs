@@ -1,7 +1,7 @@
 //! Finding a scheme by name or by code point.
 
 use crate::catalogue::{CATALOGUE, Entry};
-use crate::{Error, Kem};
+use crate::{Error, Kem, frodo};
 use alloc::{string::String, vec::Vec};
 
 /// An unknown name is reported and compared only up to this many characters.
@@ -11,7 +11,7 @@ impl Kem {
     /// The scheme of this name. Letter case, `-`, `_` and white space around the name do not matter.
     ///
     /// A scheme also answers to its TLS name (`frodo640aes`), and a hybrid to its curve and then its lattice part
-    /// (`x25519_FrodoKEM-640-AES`).
+    /// (`x25519_FrodoKEM-640-AES`). A name that begins with `frodo:` gives [custom parameters](frodo::Parameters).
     ///
     /// ```
     /// use latkex::Kem;
@@ -22,6 +22,9 @@ impl Kem {
     /// ```
     pub fn by_name(name: &str) -> Result<Self, Error> {
         let name = name.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        if frodo::Parameters::fields_of(name).is_some() {
+            return name.parse::<frodo::Parameters>().map(Self::from);
+        }
         let matches = |entry: &&&Entry| spellings(entry).any(|parts| letters(parts).eq(letters([name, ""])));
         if let Some(entry) = CATALOGUE.iter().find(matches) {
             return Ok(Self::listed(entry));

@@ -2,8 +2,8 @@
 
 use crate::{Error, Parameters, hybrid::CurveSecret};
 use alloc::{boxed::Box, string::ToString};
-use latkex_kernels::Backend;
 use latkex_kernels::secret::{SecretBytes, classify};
+use latkex_kernels::{Backend, NoiseSource};
 use rand_core::TryCryptoRng;
 
 /// The lengths of a scheme's messages and of its shared secret.
@@ -15,7 +15,7 @@ pub(crate) struct Sizes {
 }
 
 /// A KEM. The caller has checked that every slice has the length that [`Scheme::sizes`] gives.
-pub(crate) trait Scheme: Send + Sync {
+pub(crate) trait Scheme: core::any::Any + Send + Sync {
     fn sizes(&self) -> Sizes;
 
     fn parameters(&self) -> Parameters;
@@ -35,6 +35,18 @@ pub(crate) trait Scheme: Send + Sync {
     fn is_reusable(&self) -> bool {
         false
     }
+
+    /// Draws and expands a public parameter for many exchanges to share.
+    #[cfg_attr(not(feature = "std"), allow(dead_code))]
+    fn fix_parameter(&self, _: Backend, _: &mut dyn Random) -> Result<Box<dyn Initiator>, Error> {
+        Err(Error::NOTHING_TO_CACHE)
+    }
+}
+
+/// [`Scheme::generate`] with a fixed public parameter.
+#[cfg_attr(not(feature = "std"), allow(dead_code))]
+pub(crate) trait Initiator: Send + Sync {
+    fn generate(&self, backend: Backend, random: &mut dyn Random, public: &mut [u8]) -> Result<Box<dyn Key>, Error>;
 }
 
 /// A secret key, which wipes itself when dropped.
@@ -57,6 +69,11 @@ impl dyn Random + '_ {
         let mut bytes = SecretBytes::ZERO;
         self.fill(&mut bytes[..])?;
         Ok(bytes)
+    }
+
+    /// A generator with a fresh 256-bit key, for one operation.
+    pub(crate) fn noise_source(&mut self, backend: Backend) -> Result<NoiseSource, Error> {
+        Ok(NoiseSource::new(backend, &*self.draw()?))
     }
 }
 

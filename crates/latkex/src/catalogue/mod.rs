@@ -4,6 +4,11 @@ mod rows;
 
 use crate::hybrid::{Hybrid, Pairing};
 use crate::scheme::Scheme;
+#[cfg(not(target_has_atomic = "ptr"))]
+use alloc::rc::Rc as Shared;
+#[cfg(target_has_atomic = "ptr")]
+use alloc::sync::Arc as Shared;
+use alloc::{boxed::Box, string::String};
 use core::fmt;
 use latkex_kernels::Backend;
 
@@ -55,6 +60,10 @@ pub enum Parameters {
         /// The noise is the centred binomial ψ_k.
         k: u32,
     },
+    /// The key exchange of the Frodo paper.
+    Frodo(crate::frodo::Parameters),
+    /// FrodoKEM or eFrodoKEM, which decode without hints.
+    FrodoKem(crate::frodo::Parameters),
     /// Degree 256, q = 3329, in the notation of FIPS 203.
     #[non_exhaustive]
     #[allow(missing_docs)]
@@ -109,6 +118,14 @@ pub struct Kem {
 #[derive(Clone)]
 enum Source {
     Listed(&'static Entry),
+    Custom(Shared<Custom>),
+}
+
+/// A scheme with the caller's own parameters.
+pub(crate) struct Custom {
+    pub(crate) name: String,
+    pub(crate) status: Status,
+    pub(crate) scheme: Box<dyn Scheme>,
 }
 
 impl Kem {
@@ -121,12 +138,16 @@ impl Kem {
     pub fn name(&self) -> &str {
         match &self.source {
             Source::Listed(entry) => entry.name,
+            Source::Custom(custom) => &custom.name,
         }
     }
 
     /// How far the scheme can be trusted.
     pub fn status(&self) -> Status {
-        self.entry().map_or(Status::Weak, |entry| entry.status)
+        match &self.source {
+            Source::Listed(entry) => entry.status,
+            Source::Custom(custom) => custom.status,
+        }
     }
 
     /// The published strength, if there is one.
@@ -179,6 +200,10 @@ impl Kem {
         Self { source: Source::Listed(entry), backend: Backend::current() }
     }
 
+    pub(crate) fn custom(custom: Custom) -> Self {
+        Self { source: Source::Custom(Shared::new(custom)), backend: Backend::current() }
+    }
+
     pub(crate) fn on(self, backend: Backend) -> Self {
         Self { backend, ..self }
     }
@@ -190,12 +215,14 @@ impl Kem {
     pub(crate) fn scheme(&self) -> &dyn Scheme {
         match &self.source {
             Source::Listed(entry) => entry.scheme(),
+            Source::Custom(custom) => &*custom.scheme,
         }
     }
 
     fn entry(&self) -> Option<&'static Entry> {
         match self.source {
             Source::Listed(entry) => Some(entry),
+            Source::Custom(_) => None,
         }
     }
 }

@@ -2,12 +2,14 @@
 
 use super::Status::{Research, Standard, Weak};
 use super::{Body, Entry, Status, Strength, TlsGroup};
+use crate::frodo::{exchange as frodo, kem as frodo_kem};
 use crate::hybrid::Curve::{self, P256, P384, X25519};
 use crate::hybrid::Pairing;
-use crate::ml_kem;
 use crate::scheme::Scheme;
+use crate::{bcns15, ml_kem, newhope};
 
 const CORE_SVP: &str = "core-SVP";
+const FRODO_MODEL: &str = "core-SVP with Frodo's cost model";
 const DESIGNERS: &str = "designers' estimate";
 
 pub(crate) const ML_KEM_512: Entry =
@@ -17,6 +19,67 @@ pub(crate) const ML_KEM_768: Entry =
 pub(crate) const ML_KEM_1024: Entry =
     row("ML-KEM-1024", Standard, &ml_kem::ML_KEM_1024).strength(256, 232, CORE_SVP).group("MLKEM1024", 0x0202, 256);
 
+pub(crate) const FRODO_640_AES: Entry = row("FrodoKEM-640-AES", Standard, &frodo_kem::FRODO_640_AES)
+    .strength(149, 136, FRODO_MODEL)
+    .group("frodo640aes", 0xfe23, 128);
+const EFRODO_640_AES: Entry =
+    Entry { name: "eFrodoKEM-640-AES", body: Body::Alone(&frodo_kem::FRODO_640_AES.ephemeral()), ..FRODO_640_AES }
+        .group("efrodo640aes", 0xfe00, 128);
+pub(crate) const FRODO_640_SHAKE: Entry = row("FrodoKEM-640-SHAKE", Standard, &frodo_kem::FRODO_640_SHAKE)
+    .strength(149, 136, FRODO_MODEL)
+    .group("frodo640shake", 0xfe26, 128);
+const EFRODO_640_SHAKE: Entry = Entry {
+    name: "eFrodoKEM-640-SHAKE",
+    body: Body::Alone(&frodo_kem::FRODO_640_SHAKE.ephemeral()),
+    ..FRODO_640_SHAKE
+}
+.group("efrodo640shake", 0xfe03, 128);
+pub(crate) const FRODO_976_AES: Entry = row("FrodoKEM-976-AES", Standard, &frodo_kem::FRODO_976_AES)
+    .strength(214, 195, FRODO_MODEL)
+    .group("frodo976aes", 0xfe29, 192);
+const EFRODO_976_AES: Entry =
+    Entry { name: "eFrodoKEM-976-AES", body: Body::Alone(&frodo_kem::FRODO_976_AES.ephemeral()), ..FRODO_976_AES }
+        .group("efrodo976aes", 0xfe06, 192);
+pub(crate) const FRODO_976_SHAKE: Entry = row("FrodoKEM-976-SHAKE", Standard, &frodo_kem::FRODO_976_SHAKE)
+    .strength(214, 195, FRODO_MODEL)
+    .group("frodo976shake", 0xfe2c, 192);
+const EFRODO_976_SHAKE: Entry = Entry {
+    name: "eFrodoKEM-976-SHAKE",
+    body: Body::Alone(&frodo_kem::FRODO_976_SHAKE.ephemeral()),
+    ..FRODO_976_SHAKE
+}
+.group("efrodo976shake", 0xfe09, 192);
+pub(crate) const FRODO_1344_AES: Entry = row("FrodoKEM-1344-AES", Standard, &frodo_kem::FRODO_1344_AES)
+    .strength(279, 254, FRODO_MODEL)
+    .group("frodo1344aes", 0xfe2f, 256);
+const EFRODO_1344_AES: Entry =
+    Entry { name: "eFrodoKEM-1344-AES", body: Body::Alone(&frodo_kem::FRODO_1344_AES.ephemeral()), ..FRODO_1344_AES }
+        .group("efrodo1344aes", 0xfe0c, 256);
+pub(crate) const FRODO_1344_SHAKE: Entry = row("FrodoKEM-1344-SHAKE", Standard, &frodo_kem::FRODO_1344_SHAKE)
+    .strength(279, 254, FRODO_MODEL)
+    .group("frodo1344shake", 0xfe31, 256);
+const EFRODO_1344_SHAKE: Entry = Entry {
+    name: "eFrodoKEM-1344-SHAKE",
+    body: Body::Alone(&frodo_kem::FRODO_1344_SHAKE.ephemeral()),
+    ..FRODO_1344_SHAKE
+}
+.group("efrodo1344shake", 0xfe0e, 256);
+
+/// 112 bits is the least that Debian's default security level lets TLS use. The paper claims more, and core-SVP less.
+const BCNS15: Entry = row("bcns15", Research, &bcns15::BCNS15).strength(86, 78, CORE_SVP).group("bcns15", 0xfe80, 112);
+const NEWHOPE_2015: Entry =
+    row("newhope2015", Research, &newhope::NEWHOPE_2015).strength(271, 246, CORE_SVP).group("newhope2015", 0xfe84, 192);
+const NEWHOPE_2016: Entry =
+    row("newhope2016", Research, &newhope::NEWHOPE_2016).strength(281, 255, CORE_SVP).group("newhope2016", 0xfe88, 192);
+const FRODO_RECOMMENDED: Entry = row("frodo-recommended", Research, &frodo::RECOMMENDED)
+    .strength(144, 130, DESIGNERS)
+    .group("frodo-recommended", 0xfe8c, 128);
+const FRODO_PARANOID: Entry = row("frodo-paranoid", Research, &frodo::PARANOID).strength(177, 161, DESIGNERS).group(
+    "frodo-paranoid",
+    0xfe90,
+    128,
+);
+
 /// The default comes first.
 pub(crate) static CATALOGUE: &[&Entry] = &[
     &hybrid("X25519MLKEM768", 0x11ec, X25519, &ML_KEM_768).lattice_first(),
@@ -25,6 +88,47 @@ pub(crate) static CATALOGUE: &[&Entry] = &[
     &ML_KEM_512,
     &ML_KEM_768,
     &ML_KEM_1024,
+    &FRODO_640_AES,
+    &hybrid("x25519_frodo640aes", 0xfe25, X25519, &FRODO_640_AES),
+    &hybrid("p256_frodo640aes", 0xfe24, P256, &FRODO_640_AES),
+    &FRODO_640_SHAKE,
+    &hybrid("x25519_frodo640shake", 0xfe28, X25519, &FRODO_640_SHAKE),
+    &hybrid("p256_frodo640shake", 0xfe27, P256, &FRODO_640_SHAKE),
+    &FRODO_976_AES,
+    &hybrid("p384_frodo976aes", 0xfe2a, P384, &FRODO_976_AES),
+    &FRODO_976_SHAKE,
+    &hybrid("p384_frodo976shake", 0xfe2d, P384, &FRODO_976_SHAKE),
+    &FRODO_1344_AES,
+    &FRODO_1344_SHAKE,
+    &EFRODO_640_AES,
+    &hybrid("x25519_efrodo640aes", 0xfe02, X25519, &EFRODO_640_AES),
+    &hybrid("p256_efrodo640aes", 0xfe01, P256, &EFRODO_640_AES),
+    &EFRODO_640_SHAKE,
+    &hybrid("x25519_efrodo640shake", 0xfe05, X25519, &EFRODO_640_SHAKE),
+    &hybrid("p256_efrodo640shake", 0xfe04, P256, &EFRODO_640_SHAKE),
+    &EFRODO_976_AES,
+    &hybrid("p384_efrodo976aes", 0xfe07, P384, &EFRODO_976_AES),
+    &EFRODO_976_SHAKE,
+    &hybrid("p384_efrodo976shake", 0xfe0a, P384, &EFRODO_976_SHAKE),
+    &EFRODO_1344_AES,
+    &EFRODO_1344_SHAKE,
+    &BCNS15,
+    &hybrid("x25519_bcns15", 0xfe81, X25519, &BCNS15),
+    &hybrid("p256_bcns15", 0xfe82, P256, &BCNS15),
+    &NEWHOPE_2015,
+    &hybrid("x25519_newhope2015", 0xfe85, X25519, &NEWHOPE_2015),
+    &hybrid("p256_newhope2015", 0xfe86, P256, &NEWHOPE_2015),
+    &NEWHOPE_2016,
+    &hybrid("x25519_newhope2016", 0xfe89, X25519, &NEWHOPE_2016),
+    &hybrid("p256_newhope2016", 0xfe8a, P256, &NEWHOPE_2016),
+    &FRODO_RECOMMENDED,
+    &hybrid("x25519_frodo-recommended", 0xfe8d, X25519, &FRODO_RECOMMENDED),
+    &hybrid("p256_frodo-recommended", 0xfe8e, P256, &FRODO_RECOMMENDED),
+    &FRODO_PARANOID,
+    &hybrid("x25519_frodo-paranoid", 0xfe91, X25519, &FRODO_PARANOID),
+    &hybrid("p256_frodo-paranoid", 0xfe92, P256, &FRODO_PARANOID),
+    &row("frodo-classical", Weak, &frodo::CLASSICAL).strength(130, 119, DESIGNERS),
+    &row("frodo-challenge", Weak, &frodo::CHALLENGE),
 ];
 
 const fn row(name: &'static str, status: Status, scheme: &'static dyn Scheme) -> Entry {

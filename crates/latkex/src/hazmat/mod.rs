@@ -14,10 +14,13 @@
 //! # Ok::<(), latkex::Error>(())
 //! ```
 
+mod noise;
 pub mod x25519;
 
 use crate::{Error, Kem};
 use rand_core::{TryCryptoRng, TryRng, utils::next_word_via_fill};
+
+pub use noise::{InitiatorNoise, ResponderNoise, encapsulate_with_noise, generate_with_noise};
 
 /// One way of running the kernels. All give the same results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

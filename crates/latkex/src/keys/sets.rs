@@ -2,7 +2,7 @@
 
 use super::Storable;
 use crate::catalogue::{self, Entry};
-use crate::{Kem, ml_kem};
+use crate::{Kem, frodo::kem as frodo_kem, ml_kem};
 use core::fmt::Debug;
 
 mod sealed {
@@ -49,4 +49,10 @@ sets! {
     MlKem512: "ML-KEM-512", ml_kem::ML_KEM_512, Seeded;
     MlKem768: "ML-KEM-768", ml_kem::ML_KEM_768, Seeded;
     MlKem1024: "ML-KEM-1024", ml_kem::ML_KEM_1024, Seeded;
+    FrodoKem640Aes: "FrodoKEM-640-AES", frodo_kem::FRODO_640_AES, Seeded;
+    FrodoKem640Shake: "FrodoKEM-640-SHAKE", frodo_kem::FRODO_640_SHAKE, Seeded;
+    FrodoKem976Aes: "FrodoKEM-976-AES", frodo_kem::FRODO_976_AES, Seeded;
+    FrodoKem976Shake: "FrodoKEM-976-SHAKE", frodo_kem::FRODO_976_SHAKE, Seeded;
+    FrodoKem1344Aes: "FrodoKEM-1344-AES", frodo_kem::FRODO_1344_AES, Seeded;
+    FrodoKem1344Shake: "FrodoKEM-1344-SHAKE", frodo_kem::FRODO_1344_SHAKE, Seeded;
 }

@@ -1,0 +1,107 @@
+//! An initiator that keeps its public parameter for a while.
+
+use crate::scheme::{Generator, Initiator};
+use crate::{Error, Kem, PublicKey, Secret};
+use alloc::boxed::Box;
+use core::{fmt, time::Duration};
+use rand_core::TryCryptoRng;
+use std::time::{Instant, SystemTime};
+
+/// Starts NewHope or Frodo exchanges, alone or hybrid, without expanding a new public parameter for each.
+///
+/// Only the seed and its A are kept, never any noise. The responder needs no change. All public keys of one period
+/// carry the same seed, which links them: this is for an initiator that has no identity to hide. Frodo's A takes up to
+/// 1.6 MB, and more with custom parameters.
+///
+/// ```
+/// use latkex::{CachingInitiator, Kem};
+///
+/// let kem = Kem::by_name("newhope2016")?;
+/// let mut initiator = CachingInitiator::new(&kem, std::time::Duration::from_secs(2 * 3600))?;
+/// let (secret, public) = initiator.generate()?;
+/// let (ciphertext, sent) = kem.encapsulate(public.as_ref())?;
+/// assert_eq!(secret.decapsulate(ciphertext.as_ref())?, sent);
+/// # Ok::<(), latkex::Error>(())
+/// ```
+pub struct CachingInitiator {
+    kem: Kem,
+    lifetime: Duration,
+    current: Option<(Moment, Box<dyn Initiator>)>,
+}
+
+/// Both clocks, because the steady one stops while the machine sleeps and the other can be set back.
+#[derive(Clone, Copy)]
+struct Moment(Instant, SystemTime);
+
+impl Moment {
+    fn now() -> Self {
+        Self(Instant::now(), SystemTime::now())
+    }
+
+    fn since(self, earlier: Self) -> Duration {
+        self.0.duration_since(earlier.0).max(self.1.duration_since(earlier.1).unwrap_or_default())
+    }
+}
+
+impl CachingInitiator {
+    /// The longest that a parameter may be kept. The longer it serves, the more one precomputation against it pays.
+    pub const LONGEST_LIFETIME: Duration = Duration::from_secs(24 * 3600);
+
+    /// An initiator that replaces its parameter once it is `lifetime` old.
+    pub fn new(kem: &Kem, lifetime: Duration) -> Result<Self, Error> {
+        if !matches!(kem.parameters(), crate::Parameters::NewHope { .. } | crate::Parameters::Frodo(_)) {
+            return Err(Error::NOTHING_TO_CACHE);
+        }
+        if lifetime > Self::LONGEST_LIFETIME {
+            return Err(Error::Unsupported("a public parameter may be cached for 24 hours at most"));
+        }
+        Ok(Self { kem: kem.clone(), lifetime, current: None })
+    }
+
+    /// As [`Kem::generate`].
+    #[cfg(feature = "getrandom")]
+    pub fn generate(&mut self) -> Result<(Secret, PublicKey), Error> {
+        self.generate_with_rng(&mut getrandom::SysRng)
+    }
+
+    /// As [`Kem::generate_with_rng`].
+    pub fn generate_with_rng<R: TryCryptoRng + ?Sized>(&mut self, rng: &mut R) -> Result<(Secret, PublicKey), Error> {
+        self.generate_at(Moment::now(), rng)
+    }
+
+    fn generate_at<R: TryCryptoRng + ?Sized>(
+        &mut self,
+        now: Moment,
+        rng: &mut R,
+    ) -> Result<(Secret, PublicKey), Error> {
+        let random = &mut Generator(rng);
+        let (_, initiator) = match self.current.take().filter(|&(made, _)| now.since(made) < self.lifetime) {
+            Some(current) => self.current.insert(current),
+            None => self.current.insert((now, self.kem.scheme().fix_parameter(self.kem.backend(), random)?)),
+        };
+        self.kem.generate_by(|backend, public| initiator.generate(backend, random, public))
+    }
+}
+
+impl fmt::Debug for CachingInitiator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "CachingInitiator({}, {:?})", self.kem, self.lifetime)
+    }
+}
+
+#[cfg(all(test, feature = "getrandom"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_seed_changes_when_either_clock_says_that_it_is_old() {
+        let (hour, start) = (Duration::from_secs(3600), Moment::now());
+        let mut initiator = CachingInitiator::new(&Kem::by_name("frodo-challenge").unwrap(), hour).unwrap();
+        let mut seed_at = |steady: u32, wall: u32| {
+            let now = Moment(start.0 + hour * steady / 60, start.1 + hour * wall / 60);
+            initiator.generate_at(now, &mut getrandom::SysRng).unwrap().1.as_ref()[..16].to_vec()
+        };
+        let seeds = [seed_at(0, 0), seed_at(59, 59), seed_at(60, 0), seed_at(61, 1), seed_at(62, 60)];
+        assert!(seeds[0] == seeds[1] && seeds[1] != seeds[2] && seeds[2] == seeds[3] && seeds[3] != seeds[4]);
+    }
+}

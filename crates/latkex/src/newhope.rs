@@ -1,0 +1,194 @@
+//! NewHope: Alkim, Ducas, Pöppelmann and Schwabe, *Post-quantum key exchange – a new hope*, as of 2015 and 2016.
+
+use crate::scheme::{Initiator, Key, Random, Scheme, Sizes};
+use crate::{Error, Input, Parameters};
+use alloc::boxed::Box;
+use latkex_kernels::keccak::SHA3_256;
+use latkex_kernels::newhope::{Hints, Noise, NoiseTransform, ParseRule, Transform};
+use latkex_kernels::pack::{BitOrder::LowFirst, pack, unpack};
+use latkex_kernels::secret::SecretBytes;
+use latkex_kernels::{Backend, NoiseSource};
+
+const PACKED_POLY: usize = 1792;
+
+#[derive(Clone, Copy)]
+pub(crate) struct NewHope {
+    /// The noise is ψ_k.
+    pub(crate) k: u32,
+    rule: ParseRule,
+    layout: Layout,
+}
+
+/// Where a message keeps the seed or the hints, which are both strings of 2-bit values.
+#[derive(Clone, Copy)]
+enum Layout {
+    /// In the top two bits of the polynomial's 16-bit words.
+    Interleaved,
+    /// After the polynomial's 14-bit values.
+    Appended,
+}
+
+pub(crate) const NEWHOPE_2015: NewHope = NewHope { k: 12, rule: ParseRule::Low14Bits, layout: Layout::Interleaved };
+pub(crate) const NEWHOPE_2016: NewHope = NewHope { k: 16, rule: ParseRule::Below5Q, layout: Layout::Appended };
+
+/// A seed and its polynomial A.
+pub(crate) struct Parameter {
+    set: NewHope,
+    seed: [u8; 32],
+    a: Transform,
+}
+
+pub(crate) struct ResponderNoise {
+    pub(crate) s1: Noise,
+    pub(crate) e1: Noise,
+    pub(crate) e2: Noise,
+    pub(crate) dither: SecretBytes<32>,
+}
+
+struct SecretKey {
+    layout: Layout,
+    s: NoiseTransform,
+}
+
+impl ResponderNoise {
+    pub(crate) fn draw(source: &mut NoiseSource, k: u32) -> Self {
+        let (s1, e1, e2) = (Noise::sample(source, k), Noise::sample(source, k), Noise::sample(source, k));
+        Self { s1, e1, e2, dither: source.bytes() }
+    }
+}
+
+impl Parameter {
+    pub(crate) fn keygen(&self, backend: Backend, s: &Noise, e: &Noise, msg1: &mut [u8]) -> Box<dyn Key> {
+        let key = Box::new(SecretKey { layout: self.set.layout, s: s.ntt(backend) });
+        let (b, mut seed) = (self.a.mul_add(backend, &key.s, e), [0; 128]);
+        unpack(backend, LowFirst, 2, &self.seed, &mut seed);
+        self.set.layout.encode(backend, &b, &seed, msg1);
+        key
+    }
+
+    fn keygen_from(&self, backend: Backend, source: &mut NoiseSource, msg1: &mut [u8]) -> Box<dyn Key> {
+        self.keygen(backend, &Noise::sample(source, self.set.k), &Noise::sample(source, self.set.k), msg1)
+    }
+}
+
+impl NewHope {
+    pub(crate) fn parse(self, backend: Backend, seed: [u8; 32]) -> Parameter {
+        Parameter { set: self, seed, a: Transform::parse_vartime(backend, self.rule, &seed) }
+    }
+
+    pub(crate) fn respond(
+        self,
+        backend: Backend,
+        noise: &ResponderNoise,
+        msg1: &[u8],
+        msg2: &mut [u8],
+        key: &mut [u8],
+    ) -> Result<(), Error> {
+        let (mut pairs, mut seed) = ([0; 128], [0; 32]);
+        let b = self.layout.decode(backend, Input::PublicKey, msg1, &mut pairs)?;
+        pack(backend, LowFirst, 2, &pairs, &mut seed);
+
+        let t = noise.s1.ntt(backend);
+        let u = Transform::parse_vartime(backend, self.rule, &seed).mul_add(backend, &t, &noise.e1);
+        let v = b.inverse_of_product(backend, &t, Some(&noise.e2));
+        let r = v.help_rec(backend, &noise.dither);
+        self.layout.encode(backend, &u, r.values(), msg2);
+        SHA3_256.hash(&*v.rec(backend, &r), &[], key);
+        Ok(())
+    }
+}
+
+impl Key for SecretKey {
+    fn decapsulate(&self, backend: Backend, msg2: &[u8], key: &mut [u8]) -> Result<(), Error> {
+        let mut r = Hints::ZERO;
+        let u = self.layout.decode(backend, Input::Ciphertext, msg2, r.values_mut())?;
+        SHA3_256.hash(&*u.inverse_of_product(backend, &self.s, None).rec(backend, &r), &[], key);
+        Ok(())
+    }
+}
+
+impl Layout {
+    fn encode(self, backend: Backend, poly: &Transform, pairs: &[i16], message: &mut [u8]) {
+        match self {
+            Self::Interleaved => {
+                let words = message.as_chunks_mut().0;
+                words.iter_mut().zip(poly.values()).for_each(|(word, value)| *word = value.to_le_bytes());
+                for (word, pair) in words.iter_mut().zip(pairs) {
+                    *word = (i16::from_le_bytes(*word) | pair << 14).to_le_bytes();
+                }
+            }
+            Self::Appended => {
+                pack(backend, LowFirst, 14, poly.values(), &mut message[..PACKED_POLY]);
+                pack(backend, LowFirst, 2, pairs, &mut message[PACKED_POLY..]);
+            }
+        }
+    }
+
+    fn decode(self, backend: Backend, input: Input, message: &[u8], pairs: &mut [i16]) -> Result<Transform, Error> {
+        let poly = match self {
+            Self::Interleaved => {
+                let words = || message.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word));
+                if words().skip(pairs.len()).fold(0, |any, word| any | word) >> 14 != 0 {
+                    return Err(Error::Padding(input));
+                }
+                pairs.iter_mut().zip(words()).for_each(|(pair, word)| *pair = (word >> 14) as i16);
+                Transform::read_vartime(backend, |values| {
+                    values.iter_mut().zip(words()).for_each(|(value, word)| *value = (word & 0x3fff) as i16);
+                })
+            }
+            Self::Appended => {
+                unpack(backend, LowFirst, 2, &message[PACKED_POLY..], pairs);
+                Transform::read_vartime(backend, |values| {
+                    unpack(backend, LowFirst, 14, &message[..PACKED_POLY], values)
+                })
+            }
+        };
+        poly.ok_or(Error::Coefficient(input))
+    }
+}
+
+impl Scheme for NewHope {
+    fn sizes(&self) -> Sizes {
+        let public = match self.layout {
+            Layout::Interleaved => 2048,
+            Layout::Appended => PACKED_POLY + 32,
+        };
+        Sizes { public, ciphertext: 2048, shared: 32 }
+    }
+
+    fn parameters(&self) -> Parameters {
+        Parameters::NewHope { k: self.k }
+    }
+
+    fn generate(&self, backend: Backend, random: &mut dyn Random, public: &mut [u8]) -> Result<Box<dyn Key>, Error> {
+        let source = &mut random.noise_source(backend)?;
+        Ok(self.parse(backend, source.public_seed()).keygen_from(backend, source, public))
+    }
+
+    fn encapsulate(
+        &self,
+        backend: Backend,
+        random: &mut dyn Random,
+        public: &[u8],
+        ciphertext: &mut [u8],
+        shared: &mut [u8],
+    ) -> Result<(), Error> {
+        self.respond(
+            backend,
+            &ResponderNoise::draw(&mut random.noise_source(backend)?, self.k),
+            public,
+            ciphertext,
+            shared,
+        )
+    }
+
+    fn fix_parameter(&self, backend: Backend, random: &mut dyn Random) -> Result<Box<dyn Initiator>, Error> {
+        Ok(Box::new(self.parse(backend, random.noise_source(backend)?.public_seed())))
+    }
+}
+
+impl Initiator for Parameter {
+    fn generate(&self, backend: Backend, random: &mut dyn Random, public: &mut [u8]) -> Result<Box<dyn Key>, Error> {
+        Ok(self.keygen_from(backend, &mut random.noise_source(backend)?, public))
+    }
+}
