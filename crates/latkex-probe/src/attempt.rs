@@ -85,7 +85,9 @@ impl Server {
     /// Makes a whole handshake, and closes the connection.
     pub(crate) fn handshake(&mut self, offer: &Offer<'_>) -> Attempt {
         let kx_groups = offer.groups.iter().map(|group| group.for_probing()).collect();
-        let provider = CryptoProvider { kx_groups, ..aws_lc_rs::default_provider() };
+        let mut provider = CryptoProvider { kx_groups, ..aws_lc_rs::default_provider() };
+        // rustls refuses to have a TLS 1.2 suite without a curve for it, even one that it won't offer.
+        provider.cipher_suites.retain(|suite| offer.versions.contains(&suite.version()));
         let inspector = Arc::new(Inspector::new(self.roots.clone(), provider.signature_verification_algorithms));
         let client = client(offer, provider, inspector.clone(), self.name.clone());
 

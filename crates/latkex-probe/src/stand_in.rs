@@ -12,9 +12,9 @@ use rustls::{Error, NamedGroup, PeerMisbehaved, ProtocolVersion};
 
 use crate::Group;
 
-/// Browsers' hellos have some 1,800 bytes, and so take two packets, which is what breaks some servers. Ours has fewer
+/// Browsers' hellos have some 2,000 bytes, and so take two packets, which is what breaks some servers. Ours has fewer
 /// extensions, so a share that every server ignores makes up the difference.
-const FILLER_LEN: usize = 360;
+const FILLER_LEN: usize = 540;
 
 // The generators, as uncompressed points: SEC 2, section 2.6.1, and RFC 5639, section 3.
 const P521: [u8; 133] = hex!(

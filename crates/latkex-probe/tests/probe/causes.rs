@@ -103,7 +103,7 @@ fn a_box_that_breaks_on_size_is_large_hello_however_it_breaks() {
         let mut options = options();
         options.timeout = Duration::from_secs(3);
         // Only a hello as large as a real browser's is beyond this.
-        let report = probe_with(options, behind_box(|hello| hello.len() > 1700, harm));
+        let report = probe_with(options, behind_box(|hello| hello.len() > 1950, harm));
         assert_verdict(&report, Some(false), Reason::LargeHello, "inspect-delay");
         assert_eq!(report.negotiated, None);
     }
