@@ -1,8 +1,10 @@
 //! `cargo xtask interop [SUITE…]`: latkex against other implementations. Without a name, every suite runs.
 
 mod bouncy_castle;
+mod chromium;
 pub mod openssl;
 mod peers;
+mod probe;
 mod rustls;
 
 use std::time::Instant;
@@ -22,6 +24,8 @@ const SUITES: &[Task] = &[
     Task { name: "servers", about: "nginx, Apache, HAProxy and curl with the provider", run: openssl::servers::run },
     Task { name: "configs", about: "latkex openssl enable, disable and check", run: openssl::configs::run },
     Task { name: "package", about: "the Debian package, in a chroot", run: openssl::package::run },
+    Task { name: "probe", about: "the verdicts of the probe on nginx, OpenSSL 3.5 and Go", run: probe::run },
+    Task { name: "chromium", about: "a browser against latkex serve, and nginx with the provider", run: chromium::run },
 ];
 
 pub fn run(names: &[String]) -> Result<()> {

@@ -14,8 +14,6 @@ use crate::outcome::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Set up the OpenSSL provider, for nginx, Apache, HAProxy and curl, and check that it works
-    Openssl(openssl::Args),
     /// Make real TLS 1.3 handshakes over loopback, and show the size and time of each
     Handshake(handshake::Args),
     /// List the schemes, and the back end in use
@@ -28,6 +26,8 @@ pub enum Command {
     Probe(probe::Args),
     /// Serve an HTTPS page that shows each visitor the group that it negotiated
     Serve(serve::Args),
+    /// Set up the OpenSSL provider, for nginx, Apache, HAProxy and curl, and check that it works
+    Openssl(openssl::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     /// Print the manual page, or write one for each subcommand
@@ -37,13 +37,13 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Outcome {
         match self {
-            Self::Openssl(args) => openssl::run(args),
             Self::Handshake(args) => handshake::run(args),
             Self::List(args) => list::run(args),
             Self::Exchange(args) => exchange::run(args),
             Self::Bench(args) => bench::run(args),
             Self::Probe(args) => probe::run(args),
             Self::Serve(args) => serve::run(args),
+            Self::Openssl(args) => openssl::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man(args) => man::run(args),
         }

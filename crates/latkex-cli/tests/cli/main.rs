@@ -1,0 +1,7 @@
+//! The program, as a user runs it.
+
+mod exchange;
+mod probe;
+mod program;
+mod reports;
+mod serve;

@@ -1,0 +1,225 @@
+//! Whole handshakes in memory, between our groups and with those of aws-lc-rs.
+
+use std::io::{Read, Write};
+use std::sync::Arc;
+
+use latkex::{Kem, Status};
+use rustls::crypto::aws_lc_rs::{default_provider, kx_group};
+use rustls::crypto::{ActiveKeyExchange, CompletedKeyExchange, CryptoProvider, SharedSecret, SupportedKxGroup};
+use rustls::{
+    AlertDescription, ClientConfig, ClientConnection, Connection, Error, HandshakeKind, NamedGroup, PeerMisbehaved,
+    RootCertStore, ServerConfig, ServerConnection, SupportedProtocolVersion,
+};
+
+type Group = &'static dyn SupportedKxGroup;
+
+fn only(groups: &[Group]) -> CryptoProvider {
+    CryptoProvider { kx_groups: groups.to_vec(), ..default_provider() }
+}
+
+struct Pair {
+    client: Connection,
+    server: Connection,
+}
+
+impl Pair {
+    fn new(client: CryptoProvider, server: CryptoProvider) -> Self {
+        Self::with(client, server, rustls::ALL_VERSIONS, |_| ())
+    }
+
+    fn with(
+        client: CryptoProvider,
+        server: CryptoProvider,
+        server_versions: &[&'static SupportedProtocolVersion],
+        adjust: impl Fn(&mut ClientConfig),
+    ) -> Self {
+        let identity = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
+        let mut roots = RootCertStore::empty();
+        roots.add(identity.cert.der().clone()).unwrap();
+        let key = identity.signing_key.serialize_der().try_into().unwrap();
+        let server =
+            ServerConfig::builder_with_provider(server.into()).with_protocol_versions(server_versions).unwrap();
+        let server = server.with_no_client_auth().with_single_cert(vec![identity.cert.der().clone()], key).unwrap();
+        let client = ClientConfig::builder_with_provider(client.into()).with_safe_default_protocol_versions().unwrap();
+        let mut client = client.with_root_certificates(roots).with_no_client_auth();
+        adjust(&mut client);
+        Self {
+            client: ClientConnection::new(Arc::new(client), "localhost".try_into().unwrap()).unwrap().into(),
+            server: ServerConnection::new(Arc::new(server)).unwrap().into(),
+        }
+    }
+
+    /// Finishes the handshake, sends data both ways, and says what was negotiated and how.
+    fn talk(mut self) -> (NamedGroup, HandshakeKind) {
+        self.client.writer().write_all(b"ping").unwrap();
+        self.server.writer().write_all(b"pong").unwrap();
+        for _ in 0..4 {
+            deliver(&mut self.client, &mut self.server).unwrap();
+            deliver(&mut self.server, &mut self.client).unwrap();
+        }
+        for (end, expected) in [(&mut self.server, b"ping"), (&mut self.client, b"pong")] {
+            let mut received = [0; 4];
+            end.reader().read_exact(&mut received).unwrap();
+            assert_eq!(&received, expected);
+        }
+        let group = self.client.negotiated_key_exchange_group().unwrap().name();
+        assert_eq!(latkex_rustls::negotiated(&self.server), Kem::by_tls_code(group.into()));
+        (group, self.client.handshake_kind().unwrap())
+    }
+}
+
+fn deliver(from: &mut Connection, to: &mut Connection) -> Result<(), Error> {
+    let mut flight = Vec::new();
+    while from.wants_write() {
+        from.write_tls(&mut flight).unwrap();
+    }
+    let mut rest = flight.as_slice();
+    while !rest.is_empty() {
+        to.read_tls(&mut rest).unwrap();
+        to.process_new_packets()?;
+    }
+    Ok(())
+}
+
+#[test]
+fn every_scheme_but_the_weak_is_a_group_that_carries_data() {
+    for kem in Kem::all() {
+        let group = latkex_rustls::group(&kem);
+        assert_eq!(group.is_none(), kem.status() == Status::Weak, "{kem}");
+        let Some(group) = group else { continue };
+        // Both ends keep their classical groups, none of which may win.
+        let provider = || latkex_rustls::provider_with(default_provider(), [kem.name()]).unwrap();
+        assert_eq!(Pair::new(provider(), provider()).talk(), (group.name(), HandshakeKind::Full), "{kem}");
+    }
+}
+
+#[test]
+fn a_retry_reaches_every_group() {
+    for group in latkex_rustls::all_groups() {
+        let client = only(&[kx_group::X25519, kx_group::X25519MLKEM768, group]);
+        let (negotiated, kind) = Pair::new(client, only(&[group])).talk();
+        assert_eq!(negotiated, group.name());
+        assert_eq!(kind == HandshakeKind::Full, negotiated == NamedGroup::X25519MLKEM768, "{group:?}");
+    }
+}
+
+#[test]
+fn the_standard_groups_agree_with_aws_lc_in_both_roles() {
+    for theirs in [kx_group::X25519MLKEM768, kx_group::SECP256R1MLKEM768, kx_group::MLKEM768, kx_group::MLKEM1024] {
+        let ours = latkex_rustls::group(&Kem::by_tls_code(theirs.name().into()).unwrap()).unwrap();
+        assert_eq!(Pair::new(only(&[ours]), only(&[theirs])).talk().0, theirs.name());
+        assert_eq!(Pair::new(only(&[theirs]), only(&[ours])).talk().0, theirs.name());
+    }
+}
+
+#[test]
+fn the_default_is_the_standard_hybrid_and_the_classical_groups() {
+    let names: Vec<_> =
+        latkex_rustls::provider(default_provider()).kx_groups.iter().map(|group| group.name()).collect();
+    assert_eq!(names[..2], [NamedGroup::X25519MLKEM768, NamedGroup::X25519]);
+    assert!(names.len() == 4 && names.contains(&NamedGroup::secp256r1) && names.contains(&NamedGroup::secp384r1));
+}
+
+#[test]
+fn unknown_and_weak_names_are_refused() {
+    for name in ["no-such-scheme", "frodo-challenge"] {
+        let error = latkex_rustls::provider_with(default_provider(), [name]).unwrap_err();
+        assert!(error.to_string().contains(name), "{error}");
+    }
+}
+
+#[test]
+fn the_classical_share_is_the_half_of_the_hybrid() {
+    let mut pair = Pair::new(latkex_rustls::provider(default_provider()), only(&[kx_group::X25519]));
+    let mut hello = Vec::new();
+    pair.client.write_tls(&mut hello).unwrap();
+    let share_after = |header: [u8; 4]| &hello[hello.windows(4).position(|bytes| bytes == header).unwrap() + 4..];
+    // Each share follows its code point and its length.
+    assert_eq!(share_after([0x11, 0xec, 0x04, 0xc0])[1184..1216], share_after([0x00, 0x1d, 0x00, 0x20])[..32]);
+}
+
+#[test]
+fn a_classical_server_costs_a_hybrid_client_no_round_trip() {
+    for kem in Kem::all().filter(|kem| kem.tls_group().is_some()) {
+        let Some(hybrid) = kem.hybrid() else { continue };
+        let is_its_curve = |group: &Group| u16::from(group.name()) == hybrid.curve.tls_code();
+        let curve = default_provider().kx_groups.into_iter().find(is_its_curve).unwrap();
+        let client = only(&[latkex_rustls::group(&kem).unwrap(), curve]);
+        let pair = Pair::with(client, only(&[curve]), rustls::ALL_VERSIONS, |config| {
+            config.kx_selector = &latkex_rustls::KeyShares;
+        });
+        assert_eq!(pair.talk(), (curve.name(), HandshakeKind::Full), "{kem}");
+    }
+}
+
+#[test]
+fn tls_1_2_falls_back_to_a_curve() {
+    let provider = || latkex_rustls::provider(default_provider());
+    let (group, _) = Pair::with(provider(), provider(), &[&rustls::version::TLS12], |_| ()).talk();
+    assert_eq!(Kem::by_tls_code(group.into()), None);
+}
+
+/// A peer that sends this share, in either role.
+#[derive(Clone, Debug)]
+struct Forged(NamedGroup, Vec<u8>);
+
+impl SupportedKxGroup for Forged {
+    fn start(&self) -> Result<Box<dyn ActiveKeyExchange>, Error> {
+        Ok(Box::new(self.clone()))
+    }
+
+    fn start_and_complete(&self, _: &[u8]) -> Result<CompletedKeyExchange, Error> {
+        Ok(CompletedKeyExchange { group: self.0, pub_key: self.1.clone(), secret: vec![0; 32].into() })
+    }
+
+    fn name(&self) -> NamedGroup {
+        self.0
+    }
+}
+
+impl ActiveKeyExchange for Forged {
+    fn complete(self: Box<Self>, _: &[u8]) -> Result<SharedSecret, Error> {
+        Ok(vec![0; 32].into())
+    }
+
+    fn pub_key(&self) -> &[u8] {
+        &self.1
+    }
+
+    fn group(&self) -> NamedGroup {
+        self.0
+    }
+}
+
+/// Delivers the flight that holds a bad share, and the alert that answers it.
+fn assert_refused(forger: &mut Connection, victim: &mut Connection) {
+    assert_eq!(deliver(forger, victim), Err(PeerMisbehaved::InvalidKeyShare.into()));
+    assert_eq!(deliver(victim, forger), Err(Error::AlertReceived(AlertDescription::IllegalParameter)));
+}
+
+fn assert_bad_shares_refused(kem: &Kem, client_share: Vec<u8>, server_share: Option<Vec<u8>>) {
+    let honest = latkex_rustls::group(kem).unwrap();
+    let forging = |share| only(&[Box::leak(Box::new(Forged(honest.name(), share)))]);
+    let mut pair = Pair::new(forging(client_share), only(&[honest]));
+    assert_refused(&mut pair.client, &mut pair.server);
+    if let Some(share) = server_share {
+        let mut pair = Pair::new(only(&[honest]), forging(share));
+        deliver(&mut pair.client, &mut pair.server).unwrap();
+        assert_refused(&mut pair.server, &mut pair.client);
+    }
+}
+
+#[test]
+fn a_bad_share_gets_an_alert() {
+    for kem in Kem::all().filter(|kem| kem.tls_group().is_some()) {
+        let (public, ciphertext) = (kem.public_key_len(), kem.ciphertext_len());
+        assert_bad_shares_refused(&kem, vec![1; public - 1], Some(vec![1; ciphertext + 1]));
+        assert_bad_shares_refused(&kem, vec![1; public + 1], Some(vec![1; ciphertext - 1]));
+        if kem.hybrid().is_some() {
+            assert_bad_shares_refused(&kem, vec![0; public], Some(vec![0; ciphertext]));
+        }
+    }
+    // Coefficients out of range.
+    assert_bad_shares_refused(&Kem::by_name("ML-KEM-768").unwrap(), vec![0xff; 1184], None);
+    assert_bad_shares_refused(&Kem::by_name("newhope2016").unwrap(), vec![0xff; 1824], Some(vec![0xff; 2048]));
+}
