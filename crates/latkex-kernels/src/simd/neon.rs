@@ -3,7 +3,7 @@
 
 use super::{AesVector, Vector};
 use bytemuck::{Pod, Zeroable, must_cast};
-use core::arch::aarch64::*;
+use core::arch::{aarch64::*, asm};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
 #[derive(Clone, Copy)]
@@ -139,7 +139,7 @@ impl Vector for Neon {
     #[inline(always)]
     fn signs(self) -> [u8; 2] {
         // No instruction gathers sign bits, so each negative lane adds its own bit to a sum.
-        let Self([low, high]) = self.shr_signed(15) & Self::new([[1_i16, 2, 4, 8, 16, 32, 64, 128]; 2]);
+        let Self([low, high]) = Self::zero().greater(self) & Self::new([[1_i16, 2, 4, 8, 16, 32, 64, 128]; 2]);
         intrinsics!([vaddvq_s16(low) as u8, vaddvq_s16(high) as u8])
     }
 
@@ -165,15 +165,33 @@ impl Vector for Neon {
 
     #[inline(always)]
     fn splat32(value: u32) -> Self {
-        Self([must_cast(intrinsics!(vdupq_n_u32(value))); 2])
+        let mut register = intrinsics!(vdupq_n_u32(value));
+        // If the compiler sees that the value is a pair of 16-bit lanes, it spends seven instructions instead of one.
+        // SAFETY: no instructions.
+        unsafe { asm!("/* {:v} */", inout(vreg) register, options(pure, nomem, nostack, preserves_flags)) };
+        Self([must_cast(register); 2])
+    }
+}
+
+impl Neon {
+    /// A round key, which is the same in both halves. Saying so lets it take one register.
+    #[inline(always)]
+    fn round_key(self) -> Self {
+        debug_assert!(self.halves()[0] == self.halves()[1]);
+        Self([self.0[0]; 2])
     }
 }
 
 /// AESE adds its key before SubBytes, so it is given zero, and the round's key is added afterwards. Where one round
-/// follows another, the compiler moves that addition into the next AESE.
+/// follows another in straight code, the compiler moves that addition into the next AESE.
 impl AesVector for Neon {
-    lanewise! {
-        aes_round: |state, key| veorq_u8(vaesmcq_u8(vaeseq_u8(state, vdupq_n_u8(0))), key);
-        aes_last_round: |state, key| veorq_u8(vaeseq_u8(state, vdupq_n_u8(0)), key);
+    #[inline(always)]
+    fn aes_round(self, key: Self) -> Self {
+        each_half!(state = self => vaesmcq_u8(vaeseq_u8(state, vdupq_n_u8(0)))) ^ key.round_key()
+    }
+
+    #[inline(always)]
+    fn aes_last_round(self, key: Self) -> Self {
+        each_half!(state = self => vaeseq_u8(state, vdupq_n_u8(0))) ^ key.round_key()
     }
 }
