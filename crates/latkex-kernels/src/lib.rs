@@ -37,6 +37,7 @@ pub mod frodo;
 pub mod keccak;
 pub mod ml_kem;
 pub mod newhope;
+pub mod ntru;
 pub mod pack;
 pub mod secret;
 

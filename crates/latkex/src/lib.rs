@@ -45,6 +45,7 @@ mod lookup;
 mod messages;
 mod ml_kem;
 mod newhope;
+mod ntru;
 mod scheme;
 
 pub mod frodo;

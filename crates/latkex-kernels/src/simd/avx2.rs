@@ -169,6 +169,16 @@ impl<const VAES: bool> Vector for Ymm<VAES> {
     fn splat32(value: u32) -> Self {
         Self(intrinsics!(_mm256_set1_epi32(value as i32)))
     }
+
+    #[inline(always)]
+    fn carryless_dot(a: &[u64], b: &[u64]) -> u128 {
+        let mut sum = intrinsics!(_mm_setzero_si128());
+        for i in 0..a.len() {
+            let (a, b) = (must_cast([a[i], 0]), must_cast([b[i], 0]));
+            sum = intrinsics!(_mm_xor_si128(sum, _mm_clmulepi64_si128::<0>(a, b)));
+        }
+        must_cast(sum)
+    }
 }
 
 impl<const VAES: bool> AesVector for Ymm<VAES> {

@@ -2,6 +2,7 @@
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) mod avx2;
+mod carryless;
 mod lanes;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 pub(crate) mod neon;
@@ -132,6 +133,12 @@ pub(crate) trait Vector:
     #[inline(always)]
     fn replace_where(self, mask: Self, chosen: Self) -> Self {
         self ^ ((self ^ chosen) & mask)
+    }
+
+    /// Σ aᵢ·bᵢ, with each word read as a polynomial over GF(2).
+    #[inline(always)]
+    fn carryless_dot(a: &[u64], b: &[u64]) -> u128 {
+        a.iter().zip(b).fold(0, |sum, (&a, &b)| sum ^ carryless::product(a, b))
     }
 }
 

@@ -6,7 +6,7 @@ use crate::frodo::{exchange as frodo, kem as frodo_kem};
 use crate::hybrid::Curve::{self, P256, P384, X25519};
 use crate::hybrid::Pairing;
 use crate::scheme::Scheme;
-use crate::{bcns15, ml_kem, newhope};
+use crate::{bcns15, ml_kem, newhope, ntru};
 
 const CORE_SVP: &str = "core-SVP";
 const FRODO_MODEL: &str = "core-SVP with Frodo's cost model";
@@ -79,6 +79,10 @@ const FRODO_PARANOID: Entry = row("frodo-paranoid", Research, &frodo::PARANOID).
     0xfe90,
     128,
 );
+pub(crate) const EES443EP1: Entry =
+    row("ees443ep1", Research, &ntru::EES443EP1).strength(128, 128, DESIGNERS).group("ees443ep1", 0xfe94, 128);
+pub(crate) const EES743EP1: Entry =
+    row("ees743ep1", Research, &ntru::EES743EP1).strength(256, 128, DESIGNERS).group("ees743ep1", 0xfe98, 192);
 
 /// The default comes first.
 pub(crate) static CATALOGUE: &[&Entry] = &[
@@ -127,6 +131,12 @@ pub(crate) static CATALOGUE: &[&Entry] = &[
     &FRODO_PARANOID,
     &hybrid("x25519_frodo-paranoid", 0xfe91, X25519, &FRODO_PARANOID),
     &hybrid("p256_frodo-paranoid", 0xfe92, P256, &FRODO_PARANOID),
+    &EES443EP1,
+    &hybrid("x25519_ees443ep1", 0xfe95, X25519, &EES443EP1),
+    &hybrid("p256_ees443ep1", 0xfe96, P256, &EES443EP1),
+    &EES743EP1,
+    &hybrid("x25519_ees743ep1", 0xfe99, X25519, &EES743EP1),
+    &hybrid("p256_ees743ep1", 0xfe9a, P256, &EES743EP1),
     &row("frodo-classical", Weak, &frodo::CLASSICAL).strength(130, 119, DESIGNERS),
     &row("frodo-challenge", Weak, &frodo::CHALLENGE),
 ];

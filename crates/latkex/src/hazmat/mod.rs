@@ -15,6 +15,7 @@
 //! ```
 
 mod noise;
+pub mod ntru;
 pub mod x25519;
 
 use crate::{Error, Kem};

@@ -19,6 +19,7 @@
 //! With the `kem` feature, the ML-KEM and FrodoKEM keys implement RustCrypto's `kem` traits. Those of NTRUEncrypt
 //! cannot: the traits need sizes that `hybrid-array` has, and it has none of theirs.
 
+mod encryption;
 #[cfg(feature = "kem")]
 mod rust_crypto;
 mod sets;
@@ -32,6 +33,7 @@ use latkex_kernels::Backend;
 use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
 
+pub use encryption::Encrypting;
 pub use sets::*;
 
 /// What a reusable scheme adds to [`Scheme`]. The caller has checked all lengths.

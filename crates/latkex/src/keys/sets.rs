@@ -2,7 +2,7 @@
 
 use super::Storable;
 use crate::catalogue::{self, Entry};
-use crate::{Kem, frodo::kem as frodo_kem, ml_kem};
+use crate::{Kem, frodo::kem as frodo_kem, ml_kem, ntru};
 use core::fmt::Debug;
 
 mod sealed {
@@ -55,4 +55,6 @@ sets! {
     FrodoKem976Shake: "FrodoKEM-976-SHAKE", frodo_kem::FRODO_976_SHAKE, Seeded;
     FrodoKem1344Aes: "FrodoKEM-1344-AES", frodo_kem::FRODO_1344_AES, Seeded;
     FrodoKem1344Shake: "FrodoKEM-1344-SHAKE", frodo_kem::FRODO_1344_SHAKE, Seeded;
+    Ees443ep1: "ees443ep1", ntru::EES443EP1;
+    Ees743ep1: "ees743ep1", ntru::EES743EP1;
 }

@@ -1,0 +1,135 @@
+//! The ring modulo 2, with one bit for each coefficient.
+
+use super::{Degree, Poly, Ring, VECTORS};
+use crate::secret::{Choice, equal};
+use crate::simd::{Block, Vector};
+use bytemuck::must_cast_slice_mut;
+
+/// A polynomial modulo 2. The bits from N on are zero.
+#[derive(Clone)]
+pub(super) struct Bits(pub(super) Block<3>);
+
+impl Bits {
+    pub(super) const ZERO: Self = Self(Block::ZERO);
+
+    /// All ones in the lanes of a polynomial's vector whose bits are set.
+    #[inline(always)]
+    pub(super) fn lanes<V: Vector>(&self, vector: usize) -> V {
+        V::from_bits(self.0.values()[vector])
+    }
+}
+
+impl Ring {
+    /// Sets `bits` to one bit of each coefficient.
+    pub(super) fn take_bit(&self, bits: &mut Bits, a: &Poly, place: u32) {
+        dispatch!(self.backend, |V| for (bits, &a) in bits.0.values_mut().iter_mut().zip(self.view::<V>(a)) {
+            *bits = (a << (15 - place)).signs();
+        });
+    }
+
+    /// a ← a + factor·bits.
+    pub(super) fn add_bits(&self, a: &mut Poly, factor: i16, bits: &Bits) {
+        dispatch!(self.backend, |V| for (i, a) in self.view_mut::<V>(a).iter_mut().enumerate() {
+            *a = *a + (bits.lanes::<V>(i) & V::splat(factor));
+        });
+    }
+
+    /// Sets `inverse` to 1/f, and tells whether there is one.
+    ///
+    /// x^N − 1 splits into x − 1 and factors of degree k, so 1/f = f^(2^k − 2). Itoh and Tsujii's chain reaches that
+    /// through the powers f^(2^j − 1), doubling j or adding one to it.
+    pub(super) fn invert_bits(&mut self, inverse: &mut Bits, f: &Bits) -> Choice {
+        let goal: u32 = match self.degree {
+            Degree::N443 => 442 - 1,
+            Degree::N743 => 371 - 1,
+        };
+        // `stride` is 2^(−j) mod N. Raising to the power 2^j moves coefficient i·`stride` to place i.
+        let half = self.n().div_ceil(2);
+        let (power, mut stride, mut earlier) = (inverse, half, Bits::ZERO);
+        power.clone_from(f);
+        for place in (0..goal.ilog2()).rev() {
+            earlier.clone_from(power);
+            self.permute(power, stride);
+            self.mul_bits(power, &earlier);
+            stride = self.reduce_public(stride * stride);
+            if goal >> place & 1 == 1 {
+                self.permute(power, half);
+                self.mul_bits(power, f);
+                stride = self.reduce_public(stride * half);
+            }
+        }
+        self.permute(power, half);
+
+        earlier.clone_from(power);
+        self.mul_bits(&mut earlier, f);
+        earlier.0.values_mut::<u8>()[0] ^= 1;
+        equal(earlier.0.values(), &[0; 2 * VECTORS])
+    }
+
+    /// a ← a·b.
+    pub(super) fn mul_bits(&self, a: &mut Bits, b: &Bits) {
+        match self.degree {
+            Degree::N443 => dispatch!(self.backend, |V| convolve::<V, 443, 7>(a.0.values_mut(), b.0.values())),
+            Degree::N743 => dispatch!(self.backend, |V| convolve::<V, 743, 12>(a.0.values_mut(), b.0.values())),
+        }
+    }
+
+    /// Moves coefficient i·`stride` mod N to place i. The stride is public.
+    fn permute(&mut self, a: &mut Bits, stride: usize) {
+        let (n, vectors, step) = (self.n(), self.vectors(), self.reduce_public(8 * stride));
+        let offsets: [usize; 8] = core::array::from_fn(|bit| self.reduce_public(bit * stride));
+        // One lane for each bit, twice over, so that an offset can be added to a place with no reduction.
+        let spread: &mut [i16] = must_cast_slice_mut(self.scratch.take(128));
+        dispatch!(self.backend, |V| {
+            for start in [0, n] {
+                for (i, lanes) in spread[start..].as_chunks_mut::<16>().0[..vectors].iter_mut().enumerate() {
+                    *lanes = (a.lanes::<V>(i) >> 15).get();
+                }
+            }
+            let windows = offsets.map(|offset| &spread[offset..][..1024]);
+            let (bytes, mut place) = (&mut a.0.values_mut::<u8>()[..n.div_ceil(8)], 0);
+            for byte in bytes.iter_mut() {
+                let mut bits = 0_i16;
+                for window in windows.iter().rev() {
+                    bits = (bits << 1).wrapping_add(window[place & 1023]);
+                }
+                *byte = bits as u8;
+                place = (place + step).min((place + step).wrapping_sub(n));
+            }
+            bytes[n >> 3] &= (1 << (n & 7)) - 1;
+        });
+    }
+
+    /// x mod N, for x below 2²⁰.
+    fn reduce_public(&self, x: usize) -> usize {
+        x - self.n() * ((x as u64 * u64::from(self.degree.reciprocal())) >> 32) as usize
+    }
+}
+
+impl Degree {
+    /// ⌈2³²/N⌉.
+    pub(super) fn reciprocal(self) -> u32 {
+        match self {
+            Self::N443 => const { u32::MAX / 443 + 1 },
+            Self::N743 => const { u32::MAX / 743 + 1 },
+        }
+    }
+}
+
+/// a ← a·b for `WORDS` = ⌈N/64⌉ words. With b written twice, end to end, the middle of the product is the cyclic one.
+#[inline(always)]
+fn convolve<V: Vector, const N: usize, const WORDS: usize>(a: &mut [u64], b: &[u64]) {
+    let (gap, mut scratch) = (64 * WORDS - N, Block::<9>::ZERO);
+    let (twice, reversed) = scratch.values_mut::<u64>().split_at_mut(2 * WORDS);
+    for i in 0..WORDS {
+        twice[i] = b[i] << gap | if i > 0 { b[i - 1] >> (64 - gap) } else { 0 };
+        twice[WORDS + i] = b[i];
+        reversed[i] = a[WORDS - 1 - i];
+    }
+    let mut column = V::carryless_dot(&reversed[..WORDS], &twice[..WORDS]);
+    for i in 0..WORDS {
+        column = column >> 64 ^ V::carryless_dot(&reversed[..WORDS], &twice[i + 1..][..WORDS]);
+        a[i] = column as u64;
+    }
+    a[WORDS - 1] &= u64::MAX >> gap;
+}

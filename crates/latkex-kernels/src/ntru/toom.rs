@@ -1,0 +1,116 @@
+//! Toom–Cook splitting, transposed so that it applies to a Toeplitz matrix times a vector.
+//!
+//! If polynomials multiply as I·(E·a ∘ E·b), with E evaluating and I interpolating, then the Hankel matrix of t times b
+//! is Eᵀ·(Iᵀ·t ∘ E·b). A Toeplitz matrix is a Hankel matrix with its columns reversed. So K × K blocks take 2K − 1
+//! products of blocks, and the result, unlike a product of polynomials, is no longer than b.
+
+use crate::simd::Vector;
+
+/// A split into `K` parts by `P` = 2K − 1 points, modulo 2¹⁶.
+pub(super) struct Toom<const K: usize, const P: usize> {
+    /// E: the powers of each point.
+    powers: [[i16; K]; P],
+    /// Iᵀ·2^`lost_bits`: the coefficients of each point's Lagrange polynomial.
+    lagrange: [[i16; P]; P],
+    /// Interpolation divides by this power of two. That is left to the caller, who loses as many high bits.
+    pub(super) lost_bits: u32,
+}
+
+/// Points x/y, in an order that keeps their differences as odd as can be.
+const POINTS: [(i32, i32); 11] =
+    [(0, 1), (1, 0), (1, 1), (-1, 1), (2, 1), (-2, 1), (1, 2), (-1, 2), (3, 1), (-3, 1), (4, 1)];
+
+impl<const K: usize, const P: usize> Toom<K, P> {
+    pub(super) const NEW: Self = {
+        assert!(P == 2 * K - 1);
+        let (mut toom, mut i) = (Self { powers: [[0; K]; P], lagrange: [[0; P]; P], lost_bits: 0 }, 0);
+        while i < P {
+            let twos = Self::vanishing_elsewhere(i).1.trailing_zeros();
+            toom.lost_bits = if twos > toom.lost_bits { twos } else { toom.lost_bits };
+            i += 1;
+        }
+        while i > 0 {
+            i -= 1;
+            let ((x, y), (numerator, denominator)) = (POINTS[i], Self::vanishing_elsewhere(i));
+            let twos = denominator.trailing_zeros();
+            // Odd numbers modulo 2¹⁶ have orders that divide 2¹⁴.
+            let scale = (denominator >> twos).wrapping_pow((1 << 14) - 1) << (toom.lost_bits - twos);
+            let mut j = 0;
+            while j < P {
+                toom.lagrange[i][j] = numerator[j].wrapping_mul(scale) as i16;
+                if j < K {
+                    toom.powers[i][j] = (x.pow(j as u32) * y.pow((K - 1 - j) as u32)) as i16;
+                }
+                j += 1;
+            }
+        }
+        toom
+    };
+
+    /// The polynomial that is zero at every point but the given one, and its value there.
+    const fn vanishing_elsewhere(point: usize) -> ([i32; P], i32) {
+        let (mut coefficients, mut value, mut other) = ([0; P], 1, 0);
+        coefficients[0] = 1;
+        while other < P {
+            if other != point {
+                let ((x, y), mut j) = (POINTS[other], P);
+                while j > 0 {
+                    j -= 1;
+                    coefficients[j] = if j > 0 { y * coefficients[j - 1] } else { 0 } - x * coefficients[j];
+                }
+                value *= y * POINTS[point].0 - x * POINTS[point].1;
+            }
+            other += 1;
+        }
+        (coefficients, value)
+    }
+
+    /// From the 2K·`len` vectors of a matrix's diagonals to the 2·`len` of each of P smaller matrices.
+    #[inline(always)]
+    pub(super) fn split_matrix<V: Vector>(&self, len: usize, whole: &[V], parts: &mut [V]) {
+        let (whole, parts) = (&whole[..2 * K * len], &mut parts[..2 * P * len]);
+        for at in 0..2 * len {
+            let mut blocks = [V::zero(); P];
+            for j in 0..P {
+                blocks[j] = whole[j * len + at];
+            }
+            for i in 0..P {
+                let mut sum = V::zero();
+                for j in 0..P {
+                    sum = sum + blocks[j] * V::splat(self.lagrange[i][j]);
+                }
+                parts[2 * i * len + at] = sum;
+            }
+        }
+    }
+
+    /// From K·`len` vectors to P parts of `len`.
+    #[inline(always)]
+    pub(super) fn split_column<V: Vector>(&self, len: usize, whole: &[V], parts: &mut [V]) {
+        let (whole, parts) = (&whole[..K * len], &mut parts[..P * len]);
+        for at in 0..len {
+            for i in 0..P {
+                let mut sum = V::zero();
+                for j in 0..K {
+                    sum = sum + whole[(K - 1 - j) * len + at] * V::splat(self.powers[i][j]);
+                }
+                parts[i * len + at] = sum;
+            }
+        }
+    }
+
+    /// From the P products of `len` vectors to 2^`lost_bits` times the whole one.
+    #[inline(always)]
+    pub(super) fn join<V: Vector>(&self, len: usize, parts: &[V], whole: &mut [V]) {
+        let (parts, whole) = (&parts[..P * len], &mut whole[..K * len]);
+        for at in 0..len {
+            for j in 0..K {
+                let mut sum = V::zero();
+                for i in 0..P {
+                    sum = sum + parts[i * len + at] * V::splat(self.powers[i][j]);
+                }
+                whole[j * len + at] = sum;
+            }
+        }
+    }
+}
