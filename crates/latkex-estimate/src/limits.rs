@@ -15,7 +15,7 @@ pub const ENTRIES: u32 = 1 << 20;
 /// The parameter of a module scheme's centred binomial noise.
 pub const ETA: u32 = 64;
 /// The parameter of NewHope's centred binomial noise.
-pub const NEWHOPE_K: u32 = 32;
+pub const NEWHOPE_K: u32 = 24;
 /// The range of values that one term of a decryption error may span.
 pub const TERM_SPAN: u64 = 1 << 18;
 /// The random bits that one draw from a noise table uses.

@@ -2,6 +2,7 @@
 
 mod bench;
 mod completions;
+mod estimate;
 mod exchange;
 mod handshake;
 mod list;
@@ -28,6 +29,8 @@ pub enum Command {
     Serve(serve::Args),
     /// Set up the OpenSSL provider, for nginx, Apache, HAProxy and curl, and check that it works
     Openssl(openssl::Args),
+    /// Compute security, failure rates and noise tables, compare schemes, and search for parameters
+    Estimate(estimate::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     /// Print the manual page, or write one for each subcommand
@@ -44,6 +47,7 @@ impl Command {
             Self::Probe(args) => probe::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Openssl(args) => openssl::run(args),
+            Self::Estimate(args) => estimate::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man(args) => man::run(args),
         }

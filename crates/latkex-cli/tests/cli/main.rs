@@ -1,5 +1,6 @@
 //! The program, as a user runs it.
 
+mod estimate;
 mod exchange;
 mod probe;
 mod program;

@@ -143,7 +143,7 @@ fn block_law(k: u32) -> Vec<([u8; 4], f64)> {
         let p = if s0 == 0 { p } else { 2.0 * p };
         for &(s2, s3, q) in &pairs {
             let v = [s0 - s1 - s2 - s3, s0 + s1 - s2 - s3, s0 + s1 + s2 - s3, s0 + s1 + s2 + s3];
-            let mut magnitudes = v.map(|v| v.unsigned_abs() as u8); // at most 4k ≤ 128
+            let mut magnitudes = v.map(|v| v.unsigned_abs() as u8); // at most 4k ≤ 96
             magnitudes.sort_unstable();
             *masses.entry(u32::from_be_bytes(magnitudes)).or_default() += p * q;
         }

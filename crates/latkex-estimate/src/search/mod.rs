@@ -23,7 +23,7 @@ pub use grid::{Grid, Shape};
 use crate::error::check_range;
 use crate::failure::{Decoding, Failure, Frodo};
 use crate::noise::{Choice, Divergence, Gaussian, Table, best_choice, choices};
-use crate::security::{Cost, Lwe, Model};
+use crate::security::{Cost, LEAST_BLOCK_SIZE, Lwe, Model};
 use crate::{Error, Modulus};
 
 /// The longest table, and its most random bits, that a custom Frodo name may have.
@@ -77,6 +77,8 @@ pub struct Found {
     pub order: f64,
     /// The security after the Rényi loss.
     pub security: Cost,
+    /// Why that security should not be quoted bare.
+    pub caveat: Option<&'static str>,
     /// The failure rate over all width² entries, even if the key needs fewer.
     pub failure: Failure,
 }
@@ -163,6 +165,9 @@ impl Goal {
         let modulus = Modulus::new(1 << shape.log2_modulus)?;
         let estimate = Lwe { dimension, modulus, noise, samples: dimension + width }.estimate(Model::Frodo)?;
         let Some(ideal) = estimate.cheapest().filter(|&cost| self.is_met_by(cost)) else { return Ok(None) };
+        if estimate.primal.attack().is_some_and(|attack| attack.block_size == LEAST_BLOCK_SIZE) {
+            return Ok(None); // The cost is then only an upper bound.
+        }
 
         let matrices = if self.all_draws { 4 } else { 2 };
         let draws = u64::from(matrices * width * dimension + shape.entries);
@@ -180,7 +185,15 @@ impl Goal {
         let (table, decoding) = (choice.table.clone(), Decoding::Reconciliation);
         let frodo = Frodo { dimension, modulus, bits, entries: width * width, truncated_bits: 0, table, decoding };
         let failure = frodo.failure()?;
-        let found = Found { shape, noise, table: frodo.table, order: choice.order, security, failure };
+        let found = Found {
+            shape,
+            noise,
+            table: frodo.table,
+            order: choice.order,
+            security,
+            caveat: estimate.caveat(),
+            failure,
+        };
         Ok((failure.log2() <= self.log2_failure).then_some(found))
     }
 }

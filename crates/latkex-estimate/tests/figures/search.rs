@@ -60,3 +60,11 @@ fn a_goal_out_of_reach_tries_every_shape_and_finds_nothing() {
     assert_eq!(search(&goal(128.0, 1, 256, 16), &grid, progress).unwrap(), []);
     assert_eq!(furthest.into_inner(), 6);
 }
+
+#[test]
+fn sets_too_small_for_the_model_are_left_out_or_flagged() {
+    let grid = |dimensions| Grid { dimensions, width: Some(64), ..Grid::default() };
+    assert_eq!(search(&goal(1.0, 1, 8, 16), &grid(8..=64), |_, _| {}).unwrap(), []);
+    let found = search(&goal(1.0, 1, 8, 16), &grid(8..=512), |_, _| {}).unwrap();
+    assert!(found[0].caveat.unwrap().contains("below 200"));
+}

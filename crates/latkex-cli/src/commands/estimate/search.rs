@@ -1,0 +1,130 @@
+//! `latkex estimate search`
+
+use std::ops::RangeInclusive;
+
+use latkex_estimate::search::{Found, Goal, Grid, search};
+use serde_json::{Value, json};
+
+use super::report::{Bits, YARDSTICK, short};
+use super::values::{log2_probability, range};
+use crate::outcome::{Failure, Outcome, Verdict};
+use crate::output::{self, Format};
+use crate::progress;
+use crate::table::Column::{Left, Right};
+use crate::table::Table;
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+#[command(group = clap::ArgGroup::new("security").required(true).multiple(true))]
+pub struct Args {
+    /// The least classical security
+    #[arg(long, value_name = "BITS", group = "security")]
+    classical: Option<f64>,
+    /// The least quantum security
+    #[arg(long, value_name = "BITS", group = "security")]
+    quantum: Option<f64>,
+    /// The least plausible security
+    #[arg(long, value_name = "BITS", group = "security")]
+    plausible: Option<f64>,
+    /// The greatest failure rate
+    #[arg(long, value_name = "P", value_parser = log2_probability, default_value = "2^-32")]
+    failure: f64,
+    /// The least size of the key
+    #[arg(long, value_name = "K", default_value_t = Goal::default().key_bits)]
+    key_bits: u32,
+    /// The random bits that one draw of noise may use
+    #[arg(long, value_name = "R", default_value_t = Goal::default().random_bits)]
+    random_bits: u32,
+    /// Charge the Rényi loss for all four noise matrices, not for two as the paper does
+    #[arg(long)]
+    all_draws: bool,
+    /// The dimensions to try, up to 4096 [default: 256..896]
+    #[arg(long, value_name = "RANGE", value_parser = range)]
+    n: Option<RangeInclusive<u32>>,
+    /// The step between dimensions, a multiple of 8
+    #[arg(long, default_value_t = Grid::default().dimension_step)]
+    step: u32,
+    /// The sizes of the modulus to try, in bits, up to 16 [default: 10..15]
+    #[arg(long, value_name = "RANGE", value_parser = range)]
+    logq: Option<RangeInclusive<u32>>,
+    /// The variances to try
+    #[arg(long, value_name = "V,…", value_parser = variance, value_delimiter = ',')]
+    #[arg(default_values_t = Grid::default().variances)]
+    variances: Vec<f64>,
+    /// Try only this width of the matrices
+    #[arg(long, value_name = "W")]
+    width: Option<u32>,
+    /// Print only the name of the first set, for use in another command
+    #[arg(long)]
+    name_only: bool,
+}
+
+fn variance(text: &str) -> Result<f64, std::num::ParseFloatError> {
+    text.trim().parse()
+}
+
+pub fn run(args: Args, format: Format) -> Outcome {
+    let Args { classical, quantum, plausible, key_bits, random_bits, all_draws, .. } = args;
+    if args.name_only && format.json {
+        return Err(Failure::usage("give --name-only or --json, not both"));
+    }
+    let goal = Goal { classical, quantum, plausible, key_bits, random_bits, log2_failure: args.failure, all_draws };
+    let grid = Grid {
+        dimensions: args.n.unwrap_or(Grid::default().dimensions),
+        dimension_step: args.step,
+        log2_moduli: args.logq.unwrap_or(Grid::default().log2_moduli),
+        variances: args.variances,
+        width: args.width,
+    };
+    let bar = progress::bar("Searching", 0);
+    let found = search(&goal, &grid, |_, total| {
+        bar.set_length(total as u64);
+        bar.inc(1);
+    })?;
+    drop(bar);
+
+    if format.json {
+        output::json(&json!({"model": "frodo", "sets": found.iter().map(to_json).collect::<Vec<_>>()}))?;
+    }
+    let Some(first) = found.first() else {
+        output::note("No parameters in the grid meet the goal. Try a wider one, such as --n 256..2048 --logq 10..16.");
+        return Ok(Verdict::No);
+    };
+    if let Some(caveat) = found.iter().find_map(|set| set.caveat) {
+        output::warn(caveat);
+    }
+    if args.name_only {
+        output::line(first.name())?;
+    } else if !format.json {
+        print_table(&found, all_draws)?;
+    }
+    Ok(Verdict::Yes)
+}
+
+fn to_json(set: &Found) -> Value {
+    let (shape, security) = (set.shape, set.security);
+    json!({
+        "name": set.name(), "bytes": set.bytes(),
+        "n": shape.dimension, "logq": shape.log2_modulus, "bits": shape.bits, "width": shape.width,
+        "variance": set.noise.variance(), "table": set.table.counts(), "order": set.order,
+        "classical": security.classical, "quantum": security.quantum, "plausible": security.plausible,
+        "log2_failure": set.failure.log2(), "note": set.caveat,
+    })
+}
+
+fn print_table(found: &[Found], all_draws: bool) -> Result<(), Failure> {
+    let figures = ["n", "lg q", "B", "Width", "Variance", "Bytes", "Classical", "Quantum", "Plausible"].map(Right);
+    let mut table = Table::new(figures.into_iter().chain([Left("Failure")]));
+    for set in found {
+        let sizes = [set.shape.dimension, set.shape.log2_modulus, set.shape.bits, set.shape.width];
+        let cells = sizes.iter().map(u32::to_string).chain([short(set.noise.variance()), set.bytes().to_string()]);
+        table.row(cells.chain(Bits::from(set.security).cells()).chain([set.failure.to_string()]));
+    }
+    output::line(format_args!("{table}\n"))?;
+    found.iter().try_for_each(|set| output::line(set.name()))?;
+    let matrices = if all_draws { "all four" } else { "two of the four" };
+    output::line(format_args!(
+        "\nSecurity is in the `frodo` model, after the Rényi loss for {matrices} noise matrices.\n\
+         Bytes are as the paper counts them, without the 16 of the seed.\n{YARDSTICK}"
+    ))
+}

@@ -1,0 +1,212 @@
+//! `latkex estimate`. The figures themselves are tested in `latkex-estimate`.
+
+use std::fs;
+
+use latkex::{Kem, Parameters};
+use serde_json::{Value, json};
+
+use crate::program::*;
+
+const D3: &str = "--table 1206,919,406,104,15,1";
+
+fn estimate(arguments: &str) -> Ended {
+    run(&["estimate"].into_iter().chain(arguments.split_whitespace()).collect::<Vec<_>>())
+}
+
+fn report(arguments: &str) -> Value {
+    estimate(&format!("{arguments} --json")).json(0)
+}
+
+#[track_caller]
+fn assert_near(found: &Value, expected: f64, tolerance: f64) {
+    assert!((found.as_f64().unwrap() - expected).abs() <= tolerance, "{found} is not {expected}");
+}
+
+#[track_caller]
+fn assert_prints(arguments: &str, text: &str) {
+    let ended = estimate(arguments);
+    assert!(ended.status == Some(0) && ended.stdout.contains(text), "expected {text:?}: {ended:#?}");
+}
+
+#[test]
+fn security_in_each_model() {
+    let bcns = report("security --n 1024 --q 2^32-1 --sigma 3.192 --samples 2048 --model core");
+    assert_eq!([&bcns["primal"]["b"], &bcns["primal"]["m"], &bcns["dual"]["m"]], [296, 1062, 1055]);
+
+    let frodo = format!("security --n 752 --q 32768 --variance 1.75 --samples 760 --model frodo {D3} --draws 12096");
+    assert_near(&report(&frodo)["dual"]["plausible"], 109.57, 0.02);
+    assert_near(&report(&frodo)["dual"]["after_renyi_loss"]["quantum"], 130.997, 0.001);
+    assert_prints(&frodo, "130.9");
+
+    assert_eq!(report("security --n 768 --q 3329 --variance 1 --samples 1024 --clipped")["primal"]["b"], 626);
+    let of_2015 = "security --n 1024 --q 12289 --variance 6 --model 2015";
+    assert_eq!(report(of_2015)["dual"]["b"], 695);
+    assert_eq!(report(&format!("{of_2015} --published-slip --advantage 0.5"))["dual"]["b"], 1498);
+}
+
+#[test]
+fn security_outside_the_model_is_never_a_bare_number() {
+    let drowned = "security --n 256 --q 3329 --sigma 1000";
+    assert_prints(drowned, "no attack succeeds");
+    assert_eq!(report(drowned)["primal"]["classical"], Value::Null);
+    assert_prints("security --n 128 --q 2^32 --variance 1", "b ≤ 50");
+    assert_prints("security --n 256 --q 3329 --variance 1", "below 200");
+    assert_prints("frodo:n=8,logq=16,bits=1,nbar=8,mbar=8,truncate=0,table=2/1", "too small for the model");
+}
+
+#[test]
+fn failure_of_each_kind_of_scheme() {
+    for (arguments, expected, kind) in [
+        (&*format!("frodo --n 752 --q 2^15 --bits 4 --entries 64 {D3}"), -40.94, "computed"),
+        (&format!("frodo --n 752 --q 2^15 --bits 4 --nbar 16 --mbar 2 {D3}"), -41.94, "computed"),
+        ("frodokem --n 1344 --q 2^16 --bits 4 --table 18286,14320,6876,2023,364,40,2", -252.49, "computed"),
+        ("module --degree 256 --rank 3 --q 3329 --eta1 2 --eta2 2 --du 10 --dv 4", -164.81, "computed"),
+        ("newhope", -98.97, "upper-bound"),
+    ] {
+        let report = report(&format!("failure {arguments}"));
+        assert_near(&report["log2_failure"], expected, 0.02);
+        assert_eq!(report["failure_kind"], kind);
+    }
+    assert_prints("failure newhope --k 12", "published constants: ≤ 2^-110.8");
+    assert_prints("failure bcns", "impossible");
+}
+
+#[test]
+fn real_exchanges_fail_as_often_as_predicted() {
+    // Each tolerance is over six standard deviations of the measurement.
+    let case = &report("failure frodo --n 352 --q 2^9 --bits 1 --table 88,61,20,3 --simulate 2000")["simulation"];
+    assert_near(&case["predicted_wrong_entries_per_exchange"], 0.455, 0.001);
+    assert_near(&case["wrong_entries_per_exchange"], 0.455, 0.1);
+    assert_near(&case["rate"], 0.36, 0.07);
+    let [low, rate, high] = [&case["interval"][0], &case["rate"], &case["interval"][1]].map(|x| x.as_f64().unwrap());
+    assert!(low < rate && rate < high && high - low < 0.05);
+
+    let truncated = "--n 64 --q 2^10 --bits 3 --nbar 5 --mbar 3 --truncate 2 --table 88,61,20,3 --simulate 10000";
+    let case = &report(&format!("failure frodo {truncated}"))["simulation"];
+    let predicted = case["predicted_wrong_entries_per_exchange"].as_f64().unwrap();
+    assert_near(&case["wrong_entries_per_exchange"], predicted, 0.07 * predicted.sqrt());
+}
+
+#[test]
+fn noise_tables_and_divergences() {
+    let optimal = report("noise --variance 1 --bits 8 --order 100");
+    assert_eq!(optimal["table"], json!([98, 63, 15, 1]));
+    assert_near(&optimal["ln_renyi"], 0.011964, 1e-6);
+    assert_eq!(report("noise --variance 1.75 --bits 12 --security 138 --draws 12096")["order"], 100.0);
+    assert_near(&report("noise --variance 1 --table 100,62,15,1 --order 100")["ln_renyi"], 0.012338, 1e-6);
+    assert_near(&report("noise --binomial 16 --order 9")["ln_renyi"], 0.0006355, 1e-7);
+    assert_prints("noise --bcns", " 1  5cef2c248806c827161abd186da13542e0c81da0d6a8bd22\n");
+}
+
+#[test]
+fn a_name_from_the_search_runs_as_it_is() {
+    for goal in ["--classical 128 --key-bits 128 --random-bits 12", "--quantum 40 --key-bits 9 --failure 1e-12"] {
+        let name = estimate(&format!("search {goal} --name-only")).stdout;
+        let kem = Kem::by_name(name.trim_end()).unwrap();
+        let (secret, public) = kem.generate().unwrap();
+        let (ciphertext, sent) = kem.encapsulate(public.as_ref()).unwrap();
+        assert_eq!(secret.decapsulate(ciphertext.as_ref()).unwrap().as_ref(), sent.as_ref());
+
+        let found = &report(&format!("search {goal}"))["sets"][0];
+        assert_eq!(found["name"], name.trim_end());
+        assert_eq!(report(&name)["schemes"][0]["log2_failure"], found["log2_failure"]);
+    }
+    estimate("search --quantum 1000").assert_failed(1, "No parameters");
+}
+
+#[test]
+fn the_catalogue_under_one_model() {
+    let catalogue = report("");
+    let rows = catalogue["schemes"].as_array().unwrap();
+    assert!(rows.iter().map(|row| row["name"].as_str().unwrap()).eq(Kem::all().map(|kem| kem.name().to_owned())));
+    let row = |name: &str| rows.iter().find(|row| row["name"] == name).unwrap();
+    for (name, classical, log2_failure) in [
+        ("ML-KEM-512", 118.16, -138.77),
+        ("X25519MLKEM768", 181.34, -164.81),
+        ("ML-KEM-1024", 253.87, -174.76),
+        ("newhope2015", 271.42, -178.94),
+        ("newhope2016", 281.37, -98.97),
+    ] {
+        assert_near(&row(name)["classical"], classical, 0.02);
+        assert_near(&row(name)["log2_failure"], log2_failure, 0.02);
+    }
+    assert_near(&row("bcns15")["quantum"], 78.52, 0.02);
+    assert_eq!(row("bcns15")["failure_kind"], "impossible");
+    assert_eq!(row("X25519MLKEM768")["bytes"], 1216 + 1120);
+    for kem in Kem::all() {
+        let is_ntru = matches!(kem.parameters(), Parameters::Ntru { .. });
+        assert_eq!(row(kem.name())["basis"], if is_ntru { "claim" } else { "computed" });
+        if is_ntru {
+            assert_eq!(row(kem.name())["quantum"], 128.0);
+            assert_prints(kem.name(), "designers' claim");
+        }
+    }
+}
+
+#[test]
+fn the_frodo_model_gives_the_frodo_papers_figures() {
+    for (name, classical, log2_failure) in [
+        ("frodo-challenge", 84.96, -41.80),
+        ("frodo-classical", 136.88, -37.23),
+        ("frodo-recommended", 150.78, -40.94),
+        ("frodo-paranoid", 177.64, -35.78),
+        ("frodo640aes", 149.59, -138.73),
+        ("eFrodoKEM-976-SHAKE", 214.48, -199.56),
+        ("FrodoKEM-1344-AES", 279.81, -252.49),
+    ] {
+        let row = &report(&format!("{name} --model frodo"))["schemes"][0];
+        assert_near(&row["classical"], classical, 0.02);
+        assert_near(&row["log2_failure"], log2_failure, 0.02);
+    }
+}
+
+#[test]
+fn pictures_are_written_whole_or_not_at_all() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("picture.svg");
+    let draw = |arguments: &[&str]| run(&[&["estimate"], arguments, &["--plot", path.to_str().unwrap()]].concat());
+    let picture = || fs::read_to_string(&path).unwrap();
+
+    assert_eq!(draw(&["ML-KEM-768", "X25519MLKEM768"]).status, Some(0));
+    assert!(picture().contains("ML-KEM-768 (+1)"));
+    assert_eq!(draw(&["noise", "--variance", "1.75", "--bits", "12", "--order", "100"]).status, Some(0));
+    draw(&["ML-KEM-769"]).assert_failed(2, "ML-KEM-768");
+    assert!(picture().contains("12-bit table") && picture().trim_end().ends_with("</svg>"));
+
+    fs::remove_file(&path).unwrap();
+    fs::create_dir(&path).unwrap();
+    draw(&["ML-KEM-768"]).assert_failed(3, "cannot write");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn nonsense_is_refused_with_its_cause() {
+    for (arguments, cause) in [
+        ("security --n 0 --q 3329 --variance 1", "the dimension"),
+        ("security --n -5 --q 3329 --variance 1", "--n"),
+        ("security --n 4000000000 --q 3329 --variance 1", "131072"),
+        ("security --n 512 --q 2^x --variance 1", "the modulus"),
+        ("security --n 512 --q 3329 --variance NaN", "the variance"),
+        ("security --n 512 --q 3329 --sigma -1", "the standard deviation"),
+        ("security --n 512 --q 3329 --sigma 1 --variance 1", "cannot be used with"),
+        ("security --n 512 --q 3329", "--variance or --sigma"),
+        ("security --n 512 --q 3329 --sigma 1 --published-slip", "--model 2015"),
+        ("--model frodo security --n 512 --q 3329 --sigma 1", "after its name"),
+        ("failure frodo --n 752 --q 2^15 --bits 4 --table 100,50", "power of two"),
+        ("failure frodo --n 752 --q 2^15 --bits 16 --table 2,1", "15 bits"),
+        ("failure frodo --n 752 --q 12289 --bits 1 --table 2,1 --simulate 5", "cannot simulate"),
+        ("failure frodo --n 750 --q 2^15 --bits 1 --table 2,1 --simulate 5", "cannot simulate"),
+        ("failure frodo --n 752 --q 2^15 --bits 1 --table 2,1 --simulate 0", "--simulate"),
+        ("failure module --degree 256 --rank 3 --q 3329 --eta1 2 --eta2 2 --du 13 --dv 4", "12 bits"),
+        ("noise --variance 1 --bits 8 --order 1", "the order"),
+        ("noise --variance 1 --bits 64 --order 2", "random bits"),
+        ("noise --variance 1 --bits 8 --order 2 --plot noise.png", ".svg"),
+        ("search --quantum 128 --failure 2", "probability"),
+        ("search --quantum -128", "the security"),
+        ("search", "--quantum"),
+    ] {
+        let ended = estimate(arguments);
+        ended.assert_failed(2, cause);
+        assert_eq!(ended.stdout, "");
+    }
+}

@@ -1,0 +1,81 @@
+//! `cargo xtask bench estimate`: the time and peak memory of whole runs of `latkex estimate`, start-up included.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::tools::process::{Run, find_program};
+use crate::tools::{install, workspace};
+
+const ROUNDS: usize = 5;
+const MEMORY_TARGET_MB: f64 = 200.0;
+
+/// What is measured, the target in milliseconds, and the arguments.
+const CASES: &[(&str, u64, &str)] = &[
+    ("security, NewHope", 20, "security --n 1024 --q 12289 --variance 8"),
+    ("security, FrodoKEM-1344", 20, "security --n 1344 --q 2^16 --sigma 1.4 --samples 1352 --model frodo"),
+    ("security, ML-KEM-1024 clipped", 20, "security --n 1024 --q 3329 --variance 1 --samples 1280 --clipped"),
+    ("security, dimension 16384", 1000, "security --n 16384 --q 2^32-1 --sigma 3.2"),
+    ("failure, Frodo", 1000, "failure frodo --n 752 --q 2^15 --bits 4 --table 1206,919,406,104,15,1"),
+    (
+        "failure, FrodoKEM-640",
+        1000,
+        "failure frodokem --n 640 --q 2^15 --bits 2 --table 9288,8720,7216,5264,3384,1918,958,422,164,56,17,4,1",
+    ),
+    ("failure, dimension 16384", 1000, "failure frodo --n 16384 --q 2^16 --bits 2 --table 1206,919,406,104,15,1"),
+    ("failure, ML-KEM-1024", 1000, "failure module --degree 256 --rank 4 --q 3329 --eta1 2 --eta2 2 --du 11 --dv 5"),
+    ("failure, NewHope", 1000, "failure newhope"),
+    ("failure, BCNS", 1000, "failure bcns"),
+    ("the whole catalogue", 3000, ""),
+    ("search, challenge", 5000, "search --classical 64 --key-bits 64 --random-bits 8 --width 8"),
+    ("search, classical", 5000, "search --classical 128 --key-bits 128 --random-bits 12 --width 8"),
+    ("search, recommended", 5000, "search --classical 128 --quantum 128 --random-bits 12"),
+    ("search, paranoid", 5000, "search --classical 128 --quantum 128 --plausible 128"),
+    ("search, challenge, any width", 5000, "search --classical 64 --key-bits 64 --random-bits 8"),
+    ("search, classical, any width", 5000, "search --classical 128 --key-bits 128 --random-bits 12"),
+    ("search, all draws, 12 bits", 5000, "search --classical 128 --quantum 128 --random-bits 12 --all-draws"),
+    ("search, all draws, 16 bits", 5000, "search --classical 128 --quantum 128 --all-draws"),
+];
+
+pub fn run(arguments: &[String]) -> Result<()> {
+    ensure!(arguments.is_empty(), "this benchmark takes no arguments");
+    install::apt(&["time"])?;
+    let time = find_program("time").context("GNU time, which reports peak memory, is not on the path")?;
+    let latkex = workspace::latkex()?;
+    let folder = workspace::temp_dir()?;
+
+    println!("{:<30} {:>9} {:>9} {:>8} {:>9}", "", "median ms", "target ms", "peak MB", "target MB");
+    let mut missed = 0;
+    for &(name, target_ms, arguments) in CASES {
+        let measure = |_| measure(&time, &latkex, arguments, &folder.path().join("memory"));
+        let mut rounds = (0..ROUNDS).map(measure).collect::<Result<Vec<_>>>()?;
+        rounds.sort_by_key(|&(elapsed, _)| elapsed);
+        let ms = rounds[ROUNDS / 2].0.as_secs_f64() * 1e3;
+        let mb = rounds.iter().map(|&(_, mb)| mb).fold(0.0, f64::max);
+        let met = ms <= target_ms as f64 && mb < MEMORY_TARGET_MB;
+        missed += usize::from(!met);
+        let verdict = if met { "met" } else { "MISSED" };
+        println!("{name:<30} {ms:>9.1} {target_ms:>9} {mb:>8.1} {MEMORY_TARGET_MB:>9}  {verdict}");
+    }
+    ensure!(missed == 0, "{missed} of the targets were missed");
+    Ok(())
+}
+
+/// The wall time and the peak resident megabytes of one run.
+fn measure(time: &Path, latkex: &Path, arguments: &str, report: &Path) -> Result<(Duration, f64)> {
+    let mut command = Command::new(time);
+    command
+        .args(["--format=%M", "--output"])
+        .arg(report)
+        .arg(latkex)
+        .arg("estimate")
+        .args(arguments.split_whitespace());
+    let start = Instant::now();
+    command.read()?;
+    let elapsed = start.elapsed();
+    let kibibytes: f64 = fs::read_to_string(report)?.trim().parse().context("cannot read the peak memory")?;
+    Ok((elapsed, kibibytes * 1024.0 / 1e6))
+}
