@@ -1,0 +1,100 @@
+//! The client's two steps.
+
+use std::fmt;
+
+use getrandom::SysRng;
+use latkex::hazmat::x25519;
+use latkex::{Secret, SharedSecret};
+use rand_core::TryCryptoRng;
+use subtle::{Choice, ConstantTimeEq};
+
+use crate::keys::OneTimeKey;
+use crate::schedule::{Exchange, Request};
+use crate::{AUTH_LEN, Descriptor, Error, Handshake, KeyStream};
+
+/// A client that awaits its reply. It takes only one, and can't be cloned: a second try would let the sender probe the
+/// one-time secrets. They are wiped when this is dropped.
+///
+/// ```compile_fail,E0382
+/// fn try_twice(client: latkex_onion::Client, reply: &[u8]) {
+///     let _ = client.finish(reply);
+///     let _ = client.finish(reply);
+/// }
+/// ```
+pub struct Client {
+    handshake: Handshake,
+    request: Vec<u8>,
+    /// Boxed, so that moving the client leaves no copy behind.
+    key: Box<OneTimeKey>,
+    kem_keys: Vec<Secret>,
+}
+
+impl Handshake {
+    /// Begins a handshake with `relay`. Returns the client's state, and the request to send.
+    pub fn start(&self, relay: &Descriptor) -> Result<(Client, Vec<u8>), Error> {
+        self.start_with_rng(relay, &mut SysRng)
+    }
+
+    /// As [`start`](Self::start), with randomness from `rng`: 32 bytes for X25519, then what each KEM draws.
+    pub fn start_with_rng(
+        &self,
+        relay: &Descriptor,
+        rng: &mut (impl TryCryptoRng + ?Sized),
+    ) -> Result<(Client, Vec<u8>), Error> {
+        let key = Box::new(OneTimeKey::generate_with_rng(rng)?);
+        let mut request = Vec::with_capacity(self.request_len());
+        request.extend(relay.id.iter().chain(&relay.onion_key).chain(key.public()));
+
+        let mut kem_keys = Vec::with_capacity(self.kems().len());
+        for kem in self.kems() {
+            let (secret, public) = kem.generate_with_rng(rng)?;
+            request.extend_from_slice(public.as_ref());
+            kem_keys.push(secret);
+        }
+        Ok((Client { handshake: self.clone(), request: request.clone(), key, kem_keys }, request))
+    }
+}
+
+impl Client {
+    /// Checks the relay's reply, and returns the keys.
+    ///
+    /// A reply of the right length goes through every step whatever fails, and can only be refused with
+    /// [`Error::Authentication`].
+    pub fn finish(self, reply: &[u8]) -> Result<KeyStream, Error> {
+        Error::check_length(reply, self.handshake.reply_len())?;
+        let request = Request::split(&self.request);
+        let (relay_key, rest) = reply.split_first_chunk().expect("a reply holds Y");
+        let (ciphertexts, auth) = rest.split_at(rest.len() - AUTH_LEN);
+
+        let (static_secret, static_is_sound) = x25519::agree(self.key.secret(), request.onion_key);
+        let (one_time_secret, one_time_is_sound) = x25519::agree(self.key.secret(), relay_key);
+        let mut is_sound = Choice::from(u8::from(static_is_sound & one_time_is_sound));
+
+        let mut unread = ciphertexts;
+        let mut kem_secrets = Vec::with_capacity(self.kem_keys.len());
+        for (kem, key) in self.handshake.kems().iter().zip(self.kem_keys) {
+            let ciphertext = unread.split_off(..kem.ciphertext_len()).expect("a reply holds every ciphertext");
+            // A KEM that reports a failure has made it public already. The key dies here, so nobody can build on it.
+            let secret = key.decapsulate(ciphertext);
+            is_sound &= Choice::from(u8::from(secret.is_ok()));
+            kem_secrets.push(secret.unwrap_or_else(|_| SharedSecret::from_bytes(&vec![0; kem.shared_secret_len()])));
+        }
+
+        let exchange = Exchange {
+            request,
+            relay_key,
+            ciphertexts,
+            static_secret: &static_secret,
+            one_time_secret: &one_time_secret,
+            kem_secrets: &kem_secrets,
+        };
+        let (expected_auth, keys) = exchange.conclude(&self.handshake);
+        if bool::from(is_sound & expected_auth.ct_eq(auth)) { Ok(keys) } else { Err(Error::Authentication) }
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client").field("handshake", &self.handshake).finish_non_exhaustive()
+    }
+}

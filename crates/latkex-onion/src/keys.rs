@@ -1,0 +1,101 @@
+//! The secrets that go into a handshake, and those that come out.
+
+use std::fmt;
+
+use getrandom::SysRng;
+use latkex::hazmat::x25519;
+use rand_core::TryCryptoRng;
+use zeroize::Zeroizing;
+
+use crate::schedule::expand;
+use crate::{Error, Handshake, KEY_LEN};
+
+/// A relay's long-term X25519 key pair, (a, A). Wiped when dropped.
+#[derive(Clone)]
+pub struct OnionKey {
+    secret: Zeroizing<[u8; KEY_LEN]>,
+    public: [u8; KEY_LEN],
+}
+
+/// The one-time key pairs (x, X) and (y, Y) are of the same kind.
+pub(crate) type OneTimeKey = OnionKey;
+
+impl OnionKey {
+    /// A new key, from the operating system's randomness.
+    pub fn generate() -> Result<Self, Error> {
+        Self::generate_with_rng(&mut SysRng)
+    }
+
+    /// A new key, from 32 bytes of `rng`.
+    pub fn generate_with_rng(rng: &mut (impl TryCryptoRng + ?Sized)) -> Result<Self, Error> {
+        let mut secret = Zeroizing::new([0; KEY_LEN]);
+        rng.try_fill_bytes(&mut *secret).map_err(|_| Error::Randomness)?;
+        Ok(Self::from_secret(&secret))
+    }
+
+    /// The key whose [`secret`](Self::secret) was stored.
+    pub fn from_secret(secret: &[u8; KEY_LEN]) -> Self {
+        Self::from_pair(secret, &x25519::public_key(secret))
+    }
+
+    /// Takes both halves on trust, which saves a scalar multiplication. If they don't match, no client accepts a reply.
+    pub fn from_pair(secret: &[u8; KEY_LEN], public: &[u8; KEY_LEN]) -> Self {
+        Self { secret: Zeroizing::new(*secret), public: *public }
+    }
+
+    /// The half that clients need.
+    pub fn public(&self) -> &[u8; KEY_LEN] {
+        &self.public
+    }
+
+    /// The half to store. Whoever has it can pose as the relay.
+    pub fn secret(&self) -> &[u8; KEY_LEN] {
+        &self.secret
+    }
+}
+
+impl fmt::Debug for OnionKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OnionKey").field("public", &self.public).finish_non_exhaustive()
+    }
+}
+
+/// What a handshake yields: a stream of key material, the same at both ends. Read all that you need at once, and cut
+/// it into keys. Tor's classic relay encryption takes 92 bytes: `Df (20) || Db (20) || Kf (16) || Kb (16) || KH (20)`.
+pub struct KeyStream {
+    pub(crate) handshake: Handshake,
+    pub(crate) seed: Zeroizing<[u8; 32]>,
+}
+
+impl KeyStream {
+    /// The stream's length, which is HKDF's limit.
+    pub const MAX_LEN: usize = 255 * 32;
+
+    /// Fills `keys` from the start of the stream.
+    pub fn fill(self, keys: &mut [u8]) -> Result<(), Error> {
+        if keys.len() > Self::MAX_LEN {
+            return Err(Error::KeyLength(keys.len()));
+        }
+        self.write(keys);
+        Ok(())
+    }
+
+    /// The first `N` bytes. An `N` beyond [`MAX_LEN`](Self::MAX_LEN) doesn't compile.
+    pub fn take<const N: usize>(self) -> Zeroizing<[u8; N]> {
+        const { assert!(N <= Self::MAX_LEN) };
+        let mut keys = Zeroizing::new([0; N]);
+        self.write(&mut *keys);
+        keys
+    }
+
+    fn write(self, keys: &mut [u8]) {
+        let label = if self.handshake.0.is_ntor { ":key_expand" } else { ":key" };
+        expand(&self.seed, self.handshake.protocol_id(), label, keys);
+    }
+}
+
+impl fmt::Debug for KeyStream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("KeyStream").field("handshake", &self.handshake).finish_non_exhaustive()
+    }
+}

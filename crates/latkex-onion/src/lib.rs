@@ -1,0 +1,44 @@
+//! Circuit handshakes for Tor, without I/O: ntor, and the hybrid handshake of Schanck, Whyte and Zhang,
+//! *Circuit-extension handshakes for Tor achieving forward secrecy in a quantum world* (2016).
+//!
+//! In one round trip, an anonymous client agrees on keys with a relay whose X25519 *onion key* it knows. The hybrid
+//! handshake mixes in a fresh secret from each of any number of KEMs, so that a recording stays secret while X25519 or
+//! any one of them holds. Authentication rests on X25519 alone.
+//!
+//! ```
+//! use latkex_onion::{Handshake, OnionKey, Relay};
+//!
+//! let handshake = Handshake::by_name("mlkem768")?;
+//! let relay = Relay::new(*b"any twenty bytes, eg", OnionKey::generate()?);
+//!
+//! let (client, request) = handshake.start(&relay.descriptor())?;
+//! let (reply, relay_keys) = handshake.respond(&relay, &request)?;
+//! let client_keys = client.finish(&reply)?;
+//!
+//! assert_eq!(client_keys.take::<92>(), relay_keys.take::<92>());
+//! # Ok::<(), latkex_onion::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod client;
+mod error;
+mod handshake;
+mod keys;
+mod relay;
+mod schedule;
+
+pub use client::Client;
+pub use error::Error;
+pub use handshake::Handshake;
+pub use keys::{KeyStream, OnionKey};
+pub use relay::{Descriptor, Relay};
+
+/// The length of a relay's identity. In Tor, that is the SHA-1 of its RSA identity key.
+pub const ID_LEN: usize = 20;
+
+/// The length of an X25519 key, public or secret.
+pub const KEY_LEN: usize = 32;
+
+/// The length of AUTH, the relay's proof.
+const AUTH_LEN: usize = 32;

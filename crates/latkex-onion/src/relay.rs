@@ -1,0 +1,105 @@
+//! The relay, and its one step.
+
+use getrandom::SysRng;
+use latkex::hazmat::x25519;
+use rand_core::TryCryptoRng;
+
+use crate::keys::OneTimeKey;
+use crate::schedule::{Exchange, Request};
+use crate::{Error, Handshake, ID_LEN, KEY_LEN, KeyStream, OnionKey};
+
+/// What a client must know of a relay beforehand, from a source that it trusts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Descriptor {
+    /// The relay's identity. Outside Tor, any 20 bytes that name it will do.
+    pub id: [u8; ID_LEN],
+    /// The public half of one of its onion keys.
+    pub onion_key: [u8; KEY_LEN],
+}
+
+/// A relay's identity and onion keys. It keeps nothing between handshakes, so threads can share it.
+#[derive(Clone, Debug)]
+pub struct Relay {
+    id: [u8; ID_LEN],
+    /// Oldest first, and never empty. Boxed, so that no copy of a key is left behind when the list grows.
+    #[expect(clippy::vec_box)]
+    keys: Vec<Box<OnionKey>>,
+}
+
+impl Relay {
+    /// A relay with one onion key.
+    pub fn new(id: [u8; ID_LEN], key: OnionKey) -> Self {
+        Self { id, keys: vec![Box::new(key)] }
+    }
+
+    /// Makes `key` the current onion key. Clients that know an earlier one are still answered.
+    pub fn add_key(&mut self, key: OnionKey) {
+        self.keys.push(Box::new(key));
+    }
+
+    /// Wipes all but the newest `count` onion keys. The current key always stays.
+    pub fn keep_newest_keys(&mut self, count: usize) {
+        self.keys.drain(..self.keys.len().saturating_sub(count.max(1)));
+    }
+
+    /// What to publish: the identity and the current onion key.
+    pub fn descriptor(&self) -> Descriptor {
+        Descriptor { id: self.id, onion_key: *self.keys.last().expect("a relay has a key").public() }
+    }
+
+    fn key_for(&self, request: &Request) -> Result<&OnionKey, Error> {
+        if *request.id != self.id {
+            return Err(Error::WrongRelay);
+        }
+        self.keys.iter().map(Box::as_ref).find(|key| key.public() == request.onion_key).ok_or(Error::UnknownOnionKey)
+    }
+}
+
+impl Handshake {
+    /// Answers a client's `request` as `relay`. Returns the reply to send, and the keys.
+    pub fn respond(&self, relay: &Relay, request: &[u8]) -> Result<(Vec<u8>, KeyStream), Error> {
+        self.respond_with_rng(relay, request, &mut SysRng)
+    }
+
+    /// As [`respond`](Self::respond), with randomness from `rng`: 32 bytes for X25519, then what each KEM draws.
+    pub fn respond_with_rng(
+        &self,
+        relay: &Relay,
+        request: &[u8],
+        rng: &mut (impl TryCryptoRng + ?Sized),
+    ) -> Result<(Vec<u8>, KeyStream), Error> {
+        Error::check_length(request, self.request_len())?;
+        let request = Request::split(request);
+        let onion_key = relay.key_for(&request)?;
+
+        let key = OneTimeKey::generate_with_rng(rng)?;
+        let (static_secret, static_is_sound) = x25519::agree(onion_key.secret(), request.client_key);
+        let (one_time_secret, one_time_is_sound) = x25519::agree(key.secret(), request.client_key);
+        if !(static_is_sound & one_time_is_sound) {
+            return Err(Error::SmallOrderKey);
+        }
+
+        let mut reply = Vec::with_capacity(self.reply_len());
+        reply.extend_from_slice(key.public());
+        let mut unread = request.kem_keys;
+        let mut kem_secrets = Vec::with_capacity(self.kems().len());
+        for kem in self.kems() {
+            let public = unread.split_off(..kem.public_key_len()).expect("a request holds every key");
+            let (ciphertext, secret) = kem.encapsulate_with_rng(public, rng)?;
+            reply.extend_from_slice(ciphertext.as_ref());
+            kem_secrets.push(secret);
+        }
+
+        let exchange = Exchange {
+            request,
+            relay_key: key.public(),
+            ciphertexts: &reply[KEY_LEN..],
+            static_secret: &static_secret,
+            one_time_secret: &one_time_secret,
+            kem_secrets: &kem_secrets,
+        };
+        let (auth, keys) = exchange.conclude(self);
+        reply.extend_from_slice(&auth);
+        Ok((reply, keys))
+    }
+}

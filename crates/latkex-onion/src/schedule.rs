@@ -1,0 +1,99 @@
+//! From a handshake's messages and secrets to AUTH and the keys. Both ends run the same code.
+
+use hkdf::Hkdf;
+use hmac::{Hmac, KeyInit, Mac};
+use latkex::SharedSecret;
+use sha2::{Digest, Sha256};
+use zeroize::Zeroizing;
+
+use crate::{AUTH_LEN, Handshake, ID_LEN, KEY_LEN, KeyStream};
+
+type Seed = Zeroizing<[u8; 32]>;
+
+/// The client's message.
+pub(crate) struct Request<'a> {
+    /// ID
+    pub id: &'a [u8; ID_LEN],
+    /// A
+    pub onion_key: &'a [u8; KEY_LEN],
+    /// X
+    pub client_key: &'a [u8; KEY_LEN],
+    /// epk_1 || … || epk_k
+    pub kem_keys: &'a [u8],
+}
+
+impl<'a> Request<'a> {
+    /// The caller has checked the length.
+    pub fn split(bytes: &'a [u8]) -> Self {
+        let (id, bytes) = bytes.split_first_chunk().expect("a request holds ID");
+        let (onion_key, bytes) = bytes.split_first_chunk().expect("a request holds A");
+        let (client_key, kem_keys) = bytes.split_first_chunk().expect("a request holds X");
+        Self { id, onion_key, client_key, kem_keys }
+    }
+}
+
+/// All that AUTH and the keys depend on.
+pub(crate) struct Exchange<'a> {
+    pub request: Request<'a>,
+    /// Y
+    pub relay_key: &'a [u8; KEY_LEN],
+    /// ct_1 || … || ct_k
+    pub ciphertexts: &'a [u8],
+    /// DH(a, X), which authenticates the relay.
+    pub static_secret: &'a [u8; KEY_LEN],
+    /// DH(y, X), which gives forward secrecy.
+    pub one_time_secret: &'a [u8; KEY_LEN],
+    /// ss_1, …, ss_k
+    pub kem_secrets: &'a [SharedSecret],
+}
+
+impl Exchange<'_> {
+    pub fn conclude(&self, handshake: &Handshake) -> ([u8; AUTH_LEN], KeyStream) {
+        let schedule = if handshake.0.is_ntor { Self::ntor } else { Self::hybrid };
+        let (auth, seed) = schedule(self, handshake.protocol_id());
+        (auth, KeyStream { handshake: handshake.clone(), seed })
+    }
+
+    /// The Tor protocol specification's "ntor" handshake. X and Y do swap places between the two inputs.
+    fn ntor(&self, protocol_id: &str) -> ([u8; AUTH_LEN], Seed) {
+        let Request { id, onion_key: a, client_key: x, .. } = self.request;
+        let (y, p) = (self.relay_key, protocol_id.as_bytes());
+        let tweak = |label: &str| [p, label.as_bytes()].concat();
+
+        let secret_input: [&[u8]; _] = [self.one_time_secret, self.static_secret, id, a, x, y, p];
+        let seed = hmac(&tweak(":key_extract"), secret_input);
+        let verify = hmac(&tweak(":verify"), secret_input);
+        let auth = hmac(&tweak(":mac"), [&verify[..], id, a, y, x, p, b"Server"]);
+        (*auth, seed)
+    }
+
+    /// The paper's handshake: extract with the transcript as salt, then expand.
+    fn hybrid(&self, protocol_id: &str) -> ([u8; AUTH_LEN], Seed) {
+        let Request { id, onion_key: a, client_key: x, kem_keys } = self.request;
+        let transcript: [&[u8]; _] = [id, a, x, self.relay_key, kem_keys, self.ciphertexts];
+        let hashed_static_secret = sha256([&self.static_secret[..]]);
+        let curve_secrets: [&[u8]; _] = [&*hashed_static_secret, self.one_time_secret];
+        let premaster_secret = curve_secrets.into_iter().chain(self.kem_secrets.iter().map(AsRef::as_ref));
+
+        // HMAC hashes a key that is longer than a block, as every transcript is. Doing that here saves a copy.
+        let prk = hmac(&*sha256(transcript), premaster_secret);
+        let mut auth = [0; AUTH_LEN];
+        expand(&prk, protocol_id, ":auth", &mut auth);
+        (auth, prk)
+    }
+}
+
+fn sha256<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Seed {
+    Zeroizing::new(parts.into_iter().fold(Sha256::new(), Digest::chain_update).finalize().into())
+}
+
+fn hmac<'a>(key: &[u8], parts: impl IntoIterator<Item = &'a [u8]>) -> Seed {
+    let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+    Zeroizing::new(parts.into_iter().fold(mac, Mac::chain_update).finalize().into_bytes().into())
+}
+
+/// HKDF-Expand, for at most [`KeyStream::MAX_LEN`] bytes.
+pub(crate) fn expand(seed: &[u8; 32], protocol_id: &str, label: &str, output: &mut [u8]) {
+    let hkdf = Hkdf::<Sha256>::from_prk(seed).expect("the seed is as long as a hash");
+    hkdf.expand_multi_info(&[protocol_id.as_bytes(), label.as_bytes()], output).expect("callers check the length");
+}
