@@ -1,6 +1,7 @@
 //! `cargo xtask interop [SUITE…]`: latkex against other implementations. Without a name, every suite runs.
 
 mod bouncy_castle;
+mod c_api;
 mod chromium;
 pub mod openssl;
 mod peers;
@@ -15,6 +16,7 @@ use crate::task::{self, Task};
 
 const SUITES: &[Task] = &[
     Task { name: "bouncy-castle", about: "newhope2016 against Bouncy Castle", run: bouncy_castle::run },
+    Task { name: "c-api", about: "the C library, installed, under Valgrind", run: c_api::run },
     Task { name: "rustls", about: "our rustls groups against OpenSSL 3.5 and Go", run: rustls::run },
     Task {
         name: "provider",

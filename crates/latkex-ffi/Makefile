@@ -1,0 +1,28 @@
+# `make` builds the C library, and `make install` copies it to PREFIX. Only the first needs Cargo, so the second can
+# run as root.
+
+PREFIX ?= /usr/local
+CARGO ?= cargo
+CARGO_TARGET_DIR ?= ../../target
+
+SHARED := $(if $(filter Darwin,$(shell uname -s)),dylib,so)
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' ../../Cargo.toml)
+BUILT := $(CARGO_TARGET_DIR)/release
+ROOT := $(DESTDIR)$(PREFIX)
+
+.PHONY: build install uninstall
+
+build:
+	$(CARGO) build --release --package latkex-ffi --target-dir "$(CARGO_TARGET_DIR)"
+
+install:
+	@test -f "$(BUILT)/liblatkex_ffi.a" || { echo 'The library is not built yet: run make first.' >&2; exit 1; }
+	install -d "$(ROOT)/include" "$(ROOT)/lib/pkgconfig"
+	install -m 644 include/latkex.h "$(ROOT)/include"
+	install -m 644 "$(BUILT)/liblatkex_ffi.a" "$(BUILT)/liblatkex_ffi.$(SHARED)" "$(ROOT)/lib"
+	sed 's/@VERSION@/$(VERSION)/' latkex.pc.in > "$(ROOT)/lib/pkgconfig/latkex.pc"
+	chmod 644 "$(ROOT)/lib/pkgconfig/latkex.pc"
+
+uninstall:
+	rm -f "$(ROOT)/include/latkex.h" "$(ROOT)/lib/pkgconfig/latkex.pc"
+	rm -f "$(ROOT)/lib/liblatkex_ffi.a" "$(ROOT)/lib/liblatkex_ffi.$(SHARED)"

@@ -1,0 +1,104 @@
+//! How a failure crosses into C.
+
+use std::cell::Cell;
+use std::ffi::c_char;
+use std::fmt::Display;
+use std::panic::{self, AssertUnwindSafe};
+
+/// How a call went. Later versions may add failures.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(non_camel_case_types, reason = "these are the names in C")]
+pub enum Status {
+    /// Success.
+    LATKEX_OK = 0,
+    /// A pointer was null.
+    LATKEX_NULL_POINTER = 1,
+    /// A buffer or a message had the wrong length.
+    LATKEX_WRONG_LENGTH = 2,
+    /// No scheme or handshake has this name or number, or the scheme is not allowed in a handshake.
+    LATKEX_UNKNOWN_NAME = 3,
+    /// The peer's message was refused.
+    LATKEX_REFUSED = 4,
+    /// The system gave no randomness, or the library met a bug of its own.
+    LATKEX_FAILED = 5,
+}
+
+pub(crate) struct Failure(Status, String);
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
+
+impl Status {
+    pub(crate) fn because(self, cause: impl Display) -> Failure {
+        Failure(self, cause.to_string())
+    }
+}
+
+impl From<latkex::Error> for Failure {
+    fn from(error: latkex::Error) -> Self {
+        latkex_onion::Error::from(error).into()
+    }
+}
+
+impl From<latkex_onion::Error> for Failure {
+    fn from(error: latkex_onion::Error) -> Self {
+        let status = if error.is_peer_fault() { Status::LATKEX_REFUSED } else { Status::LATKEX_FAILED };
+        status.because(error)
+    }
+}
+
+const MESSAGE_ROOM: usize = 512;
+
+thread_local! {
+    /// An array needs no destructor, so nothing of ours runs when a thread ends, perhaps after `dlclose`.
+    static LAST_ERROR: Cell<[u8; MESSAGE_ROOM]> = const { Cell::new([0; MESSAGE_ROOM]) };
+}
+
+/// Why this thread's latest failed call failed, in one line; empty if none has. Never null. The text is valid until the
+/// thread's next failure, or its end.
+#[unsafe(no_mangle)]
+pub extern "C" fn latkex_last_error() -> *const c_char {
+    LAST_ERROR.with(|message| message.as_ptr().cast_const().cast())
+}
+
+/// Runs a function's body. Neither its error nor a panic gets past here.
+pub(crate) fn guard(body: impl FnOnce() -> Result) -> Status {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(body));
+    let Err(Failure(status, cause)) = outcome.unwrap_or_else(|_| Err(Status::LATKEX_FAILED.because("a bug in latkex")))
+    else {
+        return Status::LATKEX_OK;
+    };
+    // A cause may quote the caller's text.
+    let mut cause = cause.replace(char::is_control, "?");
+    while cause.len() >= MESSAGE_ROOM {
+        cause.pop();
+    }
+    let mut message = [0; MESSAGE_ROOM];
+    message[..cause.len()].copy_from_slice(cause.as_bytes());
+    LAST_ERROR.set(message);
+    status
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn last_error() -> String {
+        // SAFETY: the text ends in a zero byte, and is copied before the next call.
+        unsafe { std::ffi::CStr::from_ptr(latkex_last_error()) }.to_str().unwrap().into()
+    }
+
+    #[test]
+    fn a_panic_becomes_a_status() {
+        assert_eq!(guard(|| panic!("on purpose")), Status::LATKEX_FAILED);
+        assert_eq!(last_error(), "a bug in latkex");
+    }
+
+    #[test]
+    fn a_message_is_one_bounded_line_of_its_own_thread() {
+        guard(|| Err(Status::LATKEX_REFUSED.because(format!("\n\0{}", "é".repeat(300)))));
+        assert_eq!(last_error(), format!("??{}", "é".repeat(254)));
+        assert_eq!(std::thread::spawn(last_error).join().unwrap(), "");
+    }
+}
