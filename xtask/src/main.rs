@@ -6,6 +6,7 @@ mod interop;
 mod task;
 mod tls;
 mod tools;
+mod tor;
 
 use std::process::ExitCode;
 
@@ -14,6 +15,7 @@ use task::Task;
 const TASKS: &[Task] = &[
     Task { name: "interop", about: "[SUITE…]  test against other implementations", run: interop::run },
     Task { name: "bench", about: "[WHAT] [ARGUMENT…]  measure against the targets", run: bench::run },
+    Task { name: "tor", about: "[demo|build]  build Tor with the hybrid handshake, and try it", run: tor::run },
     Task { name: "dist", about: "build the Debian package", run: dist::run },
     Task { name: "soak", about: "watch servers' memory over a long run", run: interop::openssl::soak::run },
 ];

@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: MIT OR Apache-2.0 */
+
+/**
+ * \file hybrid_policy.c
+ * \brief The HybridHandshake option, and failing closed.
+ *
+ * Path selection passes over relays that advertise no support. That is a
+ * convenience, since controllers and onion services name relays too. The
+ * guarantee comes from hybrid_refuses_next_hop(), which every hop must pass.
+ **/
+
+#include "feature/hybrid/hybrid.h"
+
+#include "app/config/config.h"
+#include "core/or/circuitlist.h"
+#include "core/or/crypt_path.h"
+#include "core/or/extendinfo.h"
+#include "core/or/protover.h"
+#include "feature/nodelist/describe.h"
+#include "feature/nodelist/nodelist.h"
+
+#include "core/or/cpath_build_state_st.h"
+#include "core/or/crypt_path_st.h"
+#include "core/or/entry_connection_st.h"
+#include "core/or/extend_info_st.h"
+#include "core/or/origin_circuit_st.h"
+#include "feature/nodelist/node_st.h"
+#include "feature/nodelist/routerinfo_st.h"
+#include "feature/nodelist/routerstatus_st.h"
+
+#include <latkex.h>
+
+/** Tor retries a failed circuit every second, so each kind of failure is a
+ * warning once in this many seconds, and information in between. */
+#define WARNING_INTERVAL 60
+
+static int
+severity_within(ratelim_t *limit)
+{
+  char *suppressed = rate_limit_log(limit, approx_time());
+  const int severity = suppressed ? LOG_WARN : LOG_INFO;
+  tor_free(suppressed);
+  return severity;
+}
+
+/** Turn the option's name into a type, or say in *<b>msg</b> why not. */
+int
+hybrid_validate_options(or_options_t *options, char **msg)
+{
+  latkex_handshake *handshake = NULL;
+  latkex_handshake_info info = { .tor_type = 0 };
+
+  options->HybridHandshakeType_ = 0;
+  if (!options->HybridHandshake)
+    return 0;
+
+  if (latkex_handshake_new(options->HybridHandshake, &handshake) == LATKEX_OK)
+    latkex_handshake_describe(handshake, &info);
+  latkex_handshake_free(handshake);
+
+  if (!hybrid_is_type(info.tor_type)) {
+    tor_asprintf(msg, "HybridHandshake is %s, but must be mlkem768, "
+                 "newhope2016, ees443ep1 or null.",
+                 escaped(options->HybridHandshake));
+    return -1;
+  }
+  options->HybridHandshakeType_ = info.tor_type;
+  return 0;
+}
+
+/** The type that HybridHandshake names, or 0 without that option. */
+uint16_t
+hybrid_configured_type(void)
+{
+  return get_options()->HybridHandshakeType_;
+}
+
+/** The type for the hop that <b>circ</b> adds next, or 0 if Tor may choose.
+ * One-hop tunnels are left to Tor: it fetches the directory through them,
+ * before it knows any relay's onion key. */
+uint16_t
+hybrid_type_for_next_hop(const origin_circuit_t *circ)
+{
+  const bool is_first = circ->cpath->state != CPATH_STATE_OPEN;
+  if (is_first && circ->build_state->onehop_tunnel)
+    return 0;
+  return hybrid_configured_type();
+}
+
+/** Fill in <b>flags</b> with Tor's <b>summarize</b>, and add ours. */
+void
+hybrid_summarize_protocols(
+    void (*summarize)(protover_summary_flags_t *, const char *),
+    protover_summary_flags_t *flags, const char *protocols)
+{
+  summarize(flags, protocols);
+  flags->supports_hybrid =
+    protocol_list_supports_protocol(protocols, PRT_RELAY, HYBRID_PROTOVER);
+}
+
+static bool
+advertises_support(const node_t *node)
+{
+  if (node && node->rs)
+    return node->rs->pv.supports_hybrid;
+  return node && node->ri && node->ri->pv.supports_hybrid;
+}
+
+static int
+count_supporting_relays(int enough)
+{
+  int count = 0;
+  SMARTLIST_FOREACH_BEGIN(nodelist_get_list(), const node_t *, node) {
+    if (advertises_support(node) && ++count == enough)
+      break;
+  } SMARTLIST_FOREACH_END(node);
+  return count;
+}
+
+/** Whether path selection may pick <b>node</b>. */
+bool
+hybrid_may_use_node(const node_t *node)
+{
+  return !hybrid_configured_type() || advertises_support(node);
+}
+
+static const char *
+objection_to_hop(const origin_circuit_t *circ, const crypt_path_t *hop)
+{
+  const node_t *node = node_get_by_id(hop->extend_info->identity_digest);
+
+  if (hop != circ->cpath && !hybrid_is_type(hop->prev->handshake_state.tag))
+    return "would follow a hop with a classical handshake";
+  if (!node)
+    return "is not in our directory, so it may lack hybrid handshakes";
+  if (!advertises_support(node))
+    return "does not advertise hybrid handshakes";
+  if (!extend_info_supports_ntor(hop->extend_info))
+    return "has no onion key that we know";
+  return NULL;
+}
+
+/** Return true, and log why, if the next hop of <b>circ</b> must be hybrid
+ * and cannot be.
+ *
+ * Later hops wait their turn. Tor blames the guard for a failure before the
+ * first hop, so an onion service that looked ahead could be driven from its
+ * guard by a client that names a bad rendezvous point. */
+bool
+hybrid_refuses_next_hop(origin_circuit_t *circ)
+{
+  static ratelim_t limit = RATELIM_INIT(WARNING_INTERVAL);
+  const crypt_path_t *hop = cpath_get_next_non_open_hop(circ->cpath);
+  if (!hop || !hybrid_type_for_next_hop(circ))
+    return false;
+
+  const char *objection = objection_to_hop(circ, hop);
+  if (!objection)
+    return false;
+
+  log_fn(severity_within(&limit), LD_HANDSHAKE,
+         "HybridHandshake: closing circuit %"PRIu32": hop %d, %s, %s.",
+         circ->global_identifier, circuit_get_cpath_opened_len(circ) + 1,
+         safe_str_client(extend_info_describe(hop->extend_info)), objection);
+  /* The circuit has no number on its channel yet, so send no DESTROY. */
+  if (hop == circ->cpath)
+    TO_CIRCUIT(circ)->n_chan = NULL;
+  return true;
+}
+
+/** <b>circ</b> has failed. If it found no path, and we kept relays from it,
+ * say so. */
+void
+hybrid_explain_missing_path(origin_circuit_t *circ)
+{
+  static ratelim_t limit = RATELIM_INIT(WARNING_INTERVAL);
+  const int chosen = circuit_get_cpath_len(circ);
+  if (!hybrid_configured_type() ||
+      (chosen > 0 && chosen >= circ->build_state->desired_path_len))
+    return;
+
+  const int known = smartlist_len(nodelist_get_list());
+  const int supporting = count_supporting_relays(known);
+  if (supporting < known) {
+    log_fn(severity_within(&limit), LD_HANDSHAKE,
+           "HybridHandshake: closing circuit %"PRIu32": no path among the %d "
+           "of %d relays that advertise hybrid handshakes.",
+           circ->global_identifier, supporting, known);
+  }
+}
+
+/** Return true, and log why, if the network has too few relays for any
+ * circuit. Otherwise <b>conn</b> would wait for SocksTimeout. */
+bool
+hybrid_stream_is_hopeless(const entry_connection_t *conn)
+{
+  static ratelim_t limit = RATELIM_INIT(WARNING_INTERVAL);
+  if (!hybrid_configured_type() || conn->want_onehop)
+    return false;
+
+  /* With a shorter list, we may only be waiting for the directory. */
+  const int known = smartlist_len(nodelist_get_list());
+  const int supporting = count_supporting_relays(DEFAULT_ROUTE_LEN);
+  if (known < DEFAULT_ROUTE_LEN || supporting == DEFAULT_ROUTE_LEN)
+    return false;
+
+  log_fn(severity_within(&limit), LD_HANDSHAKE,
+         "HybridHandshake: refusing a connection: a circuit needs %d relays, "
+         "and only %d of %d advertise hybrid handshakes.",
+         DEFAULT_ROUTE_LEN, supporting, known);
+  return true;
+}
