@@ -1,5 +1,6 @@
 //! The `latkex` program. It parses arguments and prints; the libraries do the work.
 
+mod circuit_bench;
 mod commands;
 mod identity;
 mod limits;

@@ -1,5 +1,6 @@
 //! `cargo xtask bench [WHAT] [ARGUMENT…]`: measurements, each beside its target.
 
+mod circuits;
 mod estimate;
 mod exchange;
 mod fleet;
@@ -17,6 +18,7 @@ const BENCHMARKS: &[Task] = &[
         run: exchange::run,
     },
     Task { name: "estimate", about: "time and peak memory of latkex estimate", run: estimate::run },
+    Task { name: "circuits", about: "[--check]  ntor and the hybrid circuit handshakes", run: circuits::run },
     Task { name: "fleet", about: "probe on 10,000 targets, and serve among idle connections", run: fleet::run },
     Task { name: "tls", about: "[--targets]  the provider in Apache and nginx", run: tls::run },
 ];

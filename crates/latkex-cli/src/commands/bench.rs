@@ -5,6 +5,7 @@ use std::error::Error;
 use latkex::Kem;
 use serde::Serialize;
 
+use crate::circuit_bench;
 use crate::names::{self, UsableGroup};
 use crate::outcome::{Context, Failure, Outcome, Verdict};
 use crate::output::{self, Format};
@@ -15,12 +16,15 @@ use crate::timing::{self, Contender, Steps, microseconds};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Schemes to measure [default: each scheme alone, and the standard hybrids]
+    /// Schemes to measure [default: each scheme alone, the standard hybrids, and the circuit handshakes]
     #[arg(value_name = "SCHEME", value_parser = names::parse_scheme)]
     schemes: Vec<Kem>,
     /// Measure the whole catalogue
     #[arg(long, conflicts_with = "schemes")]
     all: bool,
+    /// Measure only the circuit handshakes for Tor
+    #[arg(long, conflicts_with_all = ["schemes", "all"])]
+    circuits: bool,
     /// How many turns of 3 ms each scheme gets; its best one counts
     #[arg(long, default_value_t = 25, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
@@ -34,6 +38,7 @@ struct Report {
     /// X25519 from aws-lc-rs, measured in the same rounds.
     baseline: Row,
     schemes: Vec<Row>,
+    circuit_handshakes: Vec<circuit_bench::Row>,
 }
 
 #[derive(Serialize)]
@@ -64,16 +69,24 @@ impl Row {
 
 pub fn run(args: Args) -> Outcome {
     let mut kems = args.schemes;
-    if kems.is_empty() {
+    let with_circuits = kems.is_empty();
+    if kems.is_empty() && !args.circuits {
         kems.extend(Kem::all().filter(|kem| args.all || names::is_headline(kem)));
     }
     kems.iter().for_each(names::warn_if_weak);
-    let report = measure(&kems, args.rounds.into())?;
+    let mut report = measure(&kems, args.rounds.into())?;
+    if with_circuits {
+        report.circuit_handshakes = circuit_bench::measure(Box::new(|| Ok(x25519_exchange()?)), args.rounds.into())?;
+    }
     if args.format.json {
         output::json(&report)?;
     } else {
-        output::line(table(&report))?;
-        output::line(format_args!("\nSizes are in bytes and times in µs. Back end: {}.", report.backend))?;
+        let schemes = (!args.circuits).then(|| table(&report));
+        for table in schemes.into_iter().chain(with_circuits.then(|| circuit_bench::table(&report.circuit_handshakes)))
+        {
+            output::line(format_args!("{table}\n"))?;
+        }
+        output::line(format_args!("Sizes are in bytes and times in µs. Back end: {}.", report.backend))?;
     }
     Ok(Verdict::Yes)
 }
@@ -90,6 +103,7 @@ fn measure(kems: &[Kem], rounds: usize) -> Result<Report, Failure> {
         backend: latkex::backend(),
         baseline: Row::new("X25519", 32, 32, times[0]),
         schemes: kems.iter().zip(&times[1..]).map(row).collect(),
+        circuit_handshakes: Vec::new(),
     })
 }
 
