@@ -4,7 +4,7 @@ use std::fmt;
 
 use getrandom::SysRng;
 use latkex::hazmat::x25519;
-use latkex::{Secret, SharedSecret};
+use latkex::{Kem, PublicKey, Secret, SharedSecret};
 use rand_core::TryCryptoRng;
 use subtle::{Choice, ConstantTimeEq};
 
@@ -42,15 +42,37 @@ impl Handshake {
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<(Client, Vec<u8>), Error> {
         let key = Box::new(OneTimeKey::generate_with_rng(rng)?);
+        let pairs = self.kems().iter().map(|kem| kem.generate_with_rng(rng)).collect::<Result<_, _>>()?;
+        self.start_from(relay, key, pairs)
+    }
+
+    /// As [`start_with_rng`](Self::start_with_rng), with a key pair for each KEM that was generated beforehand. A client
+    /// can so do the slowest part of its work while it is idle.
+    pub fn start_with_keys(
+        &self,
+        relay: &Descriptor,
+        pairs: Vec<(Secret, PublicKey)>,
+        rng: &mut (impl TryCryptoRng + ?Sized),
+    ) -> Result<(Client, Vec<u8>), Error> {
+        let fits = |((secret, public), kem): (&(Secret, PublicKey), &Kem)| {
+            secret.kem().name() == kem.name() && public.as_ref().len() == kem.public_key_len()
+        };
+        if pairs.len() != self.kems().len() || !pairs.iter().zip(self.kems()).all(fits) {
+            return Err(Error::MismatchedKeys);
+        }
+        self.start_from(relay, Box::new(OneTimeKey::generate_with_rng(rng)?), pairs)
+    }
+
+    fn start_from(
+        &self,
+        relay: &Descriptor,
+        key: Box<OneTimeKey>,
+        pairs: Vec<(Secret, PublicKey)>,
+    ) -> Result<(Client, Vec<u8>), Error> {
         let mut request = Vec::with_capacity(self.request_len());
         request.extend(relay.id.iter().chain(&relay.onion_key).chain(key.public()));
-
-        let mut kem_keys = Vec::with_capacity(self.kems().len());
-        for kem in self.kems() {
-            let (secret, public) = kem.generate_with_rng(rng)?;
-            request.extend_from_slice(public.as_ref());
-            kem_keys.push(secret);
-        }
+        pairs.iter().for_each(|(_, public)| request.extend_from_slice(public.as_ref()));
+        let kem_keys = pairs.into_iter().map(|(secret, _)| secret).collect();
         Ok((Client { handshake: self.clone(), request: request.clone(), key, kem_keys }, request))
     }
 }

@@ -12,6 +12,8 @@ pub enum Error {
     WeakKem(String),
     /// The KEM of this name gives a secret of under 32 bytes.
     ShortSecret(String),
+    /// The key pairs given are not one for each of the handshake's KEMs, in order.
+    MismatchedKeys,
     /// A request or a reply has the wrong length.
     #[non_exhaustive]
     MessageLength {
@@ -45,7 +47,9 @@ impl Error {
             | Self::UnknownOnionKey
             | Self::SmallOrderKey
             | Self::Authentication => true,
-            Self::WeakKem(_) | Self::ShortSecret(_) | Self::KeyLength(_) | Self::Randomness => false,
+            Self::WeakKem(_) | Self::ShortSecret(_) | Self::MismatchedKeys | Self::KeyLength(_) | Self::Randomness => {
+                false
+            }
             Self::Kem(error) => error.is_peer_fault(),
         }
     }
@@ -63,6 +67,7 @@ impl fmt::Display for Error {
             Self::MessageLength { expected, actual } => {
                 write!(f, "the handshake message has {actual} bytes, but should have {expected}")
             }
+            Self::MismatchedKeys => f.write_str("the key pairs are not those of the handshake's KEMs, in order"),
             Self::WrongRelay => f.write_str("the request is for another relay"),
             Self::UnknownOnionKey => f.write_str("the request is for an onion key that this relay doesn't hold"),
             Self::SmallOrderKey => f.write_str("the client's X25519 key has small order"),

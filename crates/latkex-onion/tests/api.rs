@@ -1,7 +1,9 @@
 //! The handshakes, as a caller sees them.
 
+use latkex::hazmat::Replay;
 use latkex::{Kem, Status};
 use latkex_onion::{Descriptor, Error, Handshake, KeyStream, OnionKey, Relay};
+use sha2::{Digest, Sha256};
 
 fn relay() -> Relay {
     Relay::new([7; 20], OnionKey::generate().unwrap())
@@ -146,4 +148,36 @@ fn the_key_stream_has_a_limit_and_is_never_printed() {
     relay_keys.fill(&mut [0; KeyStream::MAX_LEN]).unwrap();
     let too_many = client.finish(&reply).unwrap().fill(&mut [0; KeyStream::MAX_LEN + 1]);
     assert!(matches!(too_many, Err(Error::KeyLength(8161))));
+}
+
+#[test]
+fn keys_made_beforehand_must_be_the_handshake_s() {
+    let (handshake, relay) = (named("mlkem768+ees443ep1"), relay());
+    let start = |names: &[&str]| {
+        let pairs = names.iter().map(|name| Kem::by_name(name).unwrap().generate().unwrap()).collect();
+        handshake.start_with_keys(&relay.descriptor(), pairs, &mut getrandom::SysRng)
+    };
+    for names in [&["mlkem768"][..], &["ees443ep1", "mlkem768"], &["mlkem768", "ees443ep1", "ees443ep1"]] {
+        assert!(matches!(start(names), Err(Error::MismatchedKeys)));
+    }
+    let (client, request) = start(&["mlkem768", "ees443ep1"]).unwrap();
+    let (reply, relay_keys) = handshake.respond(&relay, &request).unwrap();
+    assert_eq!(client.finish(&reply).unwrap().take::<92>(), relay_keys.take::<92>());
+}
+
+/// A digest of our own output, pinned while the outside vectors passed.
+#[test]
+fn known_answers() {
+    let mut digest = Sha256::new();
+    for handshake in [Handshake::ntor(), named("null"), named("mlkem768"), named("mlkem512+mlkem1024")] {
+        for seed in 0..20u8 {
+            let randomness: Vec<u8> = (0..16).flat_map(|block| Sha256::digest([seed, block])).collect();
+            let rng = &mut Replay::new(&randomness);
+            let relay = Relay::new([seed; 20], OnionKey::generate_with_rng(rng).unwrap());
+            let (client, request) = handshake.start_with_rng(&relay.descriptor(), rng).unwrap();
+            let (reply, _) = handshake.respond_with_rng(&relay, &request, rng).unwrap();
+            digest.update([request, client.finish(&reply).unwrap().take::<92>().to_vec(), reply].concat());
+        }
+    }
+    assert_eq!(hex::encode(digest.finalize()), "577de728c3d3ad3ae636ac8f409388ee074b5325944c77b95b831d5ca22ded5c");
 }

@@ -7,7 +7,9 @@ mod framing;
 use std::path::Path;
 use std::{env, fs};
 
-use latkex::hazmat::{Backend, Replay};
+use latkex::hazmat::{Backend, Replay, ntru};
+use latkex::keys::{Ees443ep1, Ees743ep1};
+use latkex::{PublicKey, Secret};
 use latkex_onion::{Error, Handshake, OnionKey, Relay};
 use serde_json::Value;
 
@@ -31,14 +33,21 @@ fn joined<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<u8> {
     values.flat_map(bytes).collect()
 }
 
-fn check_case(handshake: &Handshake, case: &Value) {
+fn ntru_pair(backend: Backend, kem: &Value) -> (Secret, PublicKey) {
+    let key = bytes(&kem["private_key"]);
+    match kem["name"].as_str().unwrap() {
+        "ees443ep1" => ntru::into_secret(ntru::key_from_bytes::<Ees443ep1>(backend, &key).unwrap()),
+        _ => ntru::into_secret(ntru::key_from_bytes::<Ees743ep1>(backend, &key).unwrap()),
+    }
+}
+
+fn check_case(backend: Backend, handshake: &Handshake, case: &Value) {
     let kems = case["kems"].as_array().map_or(&[][..], Vec::as_slice);
     let onion_key = OnionKey::from_secret(&bytes(&case["a"]).try_into().unwrap());
     let relay = Relay::new(bytes(&case["id"]).try_into().unwrap(), onion_key);
     let start = || {
-        let seeds = kems.iter().flat_map(|kem| [&kem["seed_f"], &kem["seed_g"]]);
-        let randomness = joined([&case["x"]].into_iter().chain(seeds));
-        handshake.start_with_rng(&relay.descriptor(), &mut Replay::new(&randomness)).unwrap()
+        let pairs = kems.iter().map(|kem| ntru_pair(backend, kem)).collect();
+        handshake.start_with_keys(&relay.descriptor(), pairs, &mut Replay::new(&bytes(&case["x"]))).unwrap()
     };
 
     let (client, request) = start();
@@ -76,7 +85,7 @@ fn handshakes() {
                 [] => handshake.clone(),
                 kems => Handshake::hybrid(kems.iter().map(|kem| backend.run(kem))).unwrap(),
             };
-            list(&file["cases"]).iter().for_each(|case| check_case(&handshake, case));
+            list(&file["cases"]).iter().for_each(|case| check_case(backend, &handshake, case));
         }
     }
 }
