@@ -37,14 +37,20 @@ impl Target {
             _ => (None, text),
         };
         let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
-        // A pasted URL may hold a password, which must not reach a report.
-        let server = authority.rsplit('@').next().unwrap_or(authority);
-        let text = format!("{}{server}{path}", &text[..text.len() - rest.len()]);
+        // A pasted URL may hold a password, which must not reach a report, even if a slash in it spoils the URL.
+        let after_login = |text: &str| text.rsplit('@').next().unwrap_or(text).to_owned();
+        let server = after_login(authority);
+        let place = if text.len() > MAX_LEN {
+            Err(format!("it is longer than {MAX_LEN} bytes"))
+        } else {
+            parse(scheme, &server, path)
+        };
+        let shown = if place.is_ok() { server + path } else { after_login(rest) };
+        let mut text = format!("{}{shown}", &text[..text.len() - rest.len()]);
         if text.len() > MAX_LEN {
-            let text = text.chars().take(EXCERPT_LEN).chain(['…']).collect();
-            return Self { text, place: Err(format!("it is longer than {MAX_LEN} bytes")) };
+            text = text.chars().take(EXCERPT_LEN).chain(['…']).collect();
         }
-        Self { place: parse(scheme, server, path), text }
+        Self { text, place }
     }
 
     /// The text that it was read from, without any user name and password.
@@ -164,6 +170,7 @@ mod tests {
         let target = Target::new("postgresql://me:hunter2@db.example/shop");
         assert_eq!(target.as_str(), "postgresql://db.example/shop");
         assert_eq!(target.place.unwrap().starttls, Some(StartTls::Postgres));
+        assert_eq!(Target::new("https://me:hunter/2@db.example").as_str(), "https://db.example");
     }
 
     #[test]

@@ -26,7 +26,7 @@ macro_rules! libcrux {
     };
 }
 
-/// Those that have `kem`. Beside our portable back end, only the one that is portable too.
+/// Those that have `kem`. Beside our portable back end, only ml-kem: its arithmetic is portable, though not its Keccak.
 pub fn of(kem: &Kem) -> Result<Vec<Entry<'static>>> {
     let ml_kem = |aws, libcrux: Contender<'static>, rust_crypto| {
         vec![("aws-lc-rs", aws_lc(aws)), ("libcrux-ml-kem", libcrux), ("ml-kem", rust_crypto)]

@@ -2,15 +2,15 @@
 
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
-use std::thread;
+use std::{fs, thread};
 
 use anyhow::{Result, ensure};
 
 use super::peers::Peers;
-use crate::tls::Lab;
 use crate::tls::server::{Setup, Software};
+use crate::tls::{Certificate, Lab, under};
 use crate::tools::latkex::{Latkex, Probed};
-use crate::tools::net;
+use crate::tools::{install, net};
 
 const HYBRID: &str = "X25519MLKEM768";
 const OPENSSL_CURVES: &str = "X25519:secp256r1:secp384r1:secp521r1:X448";
@@ -21,7 +21,9 @@ pub fn run(_: &[String]) -> Result<()> {
     let peers = Peers::new()?;
     openssl(&latkex, &peers)?;
     go(&latkex, &peers)?;
-    nginx(&latkex)?;
+    let lab = Lab::new()?;
+    nginx(&latkex, &lab)?;
+    mail(&latkex, &lab)?;
     expect("a closed port", &latkex.probe(net::free_port()?, &[])?, Some("unreachable"), None, Some(""))
 }
 
@@ -97,8 +99,7 @@ fn go(latkex: &Latkex, peers: &Peers) -> Result<()> {
     Ok(())
 }
 
-fn nginx(latkex: &Latkex) -> Result<()> {
-    let lab = Lab::new()?;
+fn nginx(latkex: &Latkex, lab: &Lab) -> Result<()> {
     let check = |name: &str, setup: &Setup, reason, negotiated, supported| {
         let server = lab.start(Software::Nginx, setup)?;
         let probed = latkex.probe(server.port, &[])?;
@@ -147,6 +148,40 @@ fn nginx(latkex: &Latkex) -> Result<()> {
     let port = net::free_port()?;
     let _plain = lab.start_site(Software::Nginx, &stock, port, &format!("server {{ listen 127.0.0.1:{port}; }}"))?;
     expect("nginx with plain HTTP", &latkex.probe(port, &[])?, Some("not-tls"), None, Some(""))
+}
+
+/// STARTTLS, against the mail proxy of nginx.
+fn mail(latkex: &Latkex, lab: &Lab) -> Result<()> {
+    install::apt(&["libnginx-mod-mail"])?;
+    let [smtp, imap, plain, unused] = [net::free_port()?, net::free_port()?, net::free_port()?, net::free_port()?];
+    let (file, pem) = (lab.path("mail.conf"), lab.certificate(Certificate::Ecdsa));
+    let text = format!(
+        "load_module /usr/lib/nginx/modules/ngx_mail_module.so; daemon off; pid {pid}; events {{}}
+        mail {{
+            auth_http 127.0.0.1:{unused}; server_name localhost;
+            starttls on; ssl_protocols TLSv1.3; ssl_certificate {pem}; ssl_certificate_key {pem};
+            server {{ listen 127.0.0.1:{smtp}; protocol smtp; }}
+            server {{ listen 127.0.0.1:{imap}; protocol imap; }}
+            server {{ listen 127.0.0.1:{plain}; protocol smtp; starttls off; }}
+        }}",
+        pid = lab.path("mail.pid").display(),
+        pem = pem.display()
+    );
+    fs::write(&file, text)?;
+    let groups = "X25519MLKEM768:X25519";
+    let mut nginx = under(&lab.config(groups)?, Software::Nginx.program()?);
+    let _nginx = net::start_server(nginx.args(["-e", "stderr", "-c"]).arg(file), plain)?;
+    for (protocol, port) in [("smtp", smtp), ("imap", imap)] {
+        let probed = latkex.probe(port, &["--starttls", protocol])?;
+        expect(&format!("nginx with {protocol}"), &probed, None, Some(HYBRID), Some(groups))?;
+    }
+    expect(
+        "nginx with smtp and no TLS",
+        &latkex.probe(plain, &["--starttls", "smtp"])?,
+        Some("not-tls"),
+        None,
+        Some(""),
+    )
 }
 
 /// A middlebox with the usual fault: it drops a connection whose first record is longer than one Ethernet packet.
