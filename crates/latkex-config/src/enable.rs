@@ -44,7 +44,12 @@ pub fn enable(openssl: &OpenSsl, config: &Path, module: &Path, groups: &Groups) 
         plan.list_groups(&groups.before(&old_list(openssl, &plan.result, &trial)?, openssl.has_group_tiers()))?;
         (draft, trial) = base.extend(&plan)?;
         if !prefers(&trial, groups) {
-            return Err(diagnose(openssl, draft.path(), &plan.result, &trial));
+            return Err(match diagnose(openssl, draft.path(), &plan.result, &trial) {
+                Error::Problem(Problem::GroupNotListed(_) | Problem::GroupNotFirst(_)) => {
+                    Problem::Unclear("OpenSSL stops at an earlier TLS setting, before the new group list".into()).into()
+                }
+                cause => cause,
+            });
         }
         none_lost("group", &in_force, &trial.groups)?;
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use latkex::Kem;
-use rustls::client::Resumption;
+use rustls::client::{KeyShareSelection, KeyShareSelector, Resumption};
 use rustls::crypto::{CryptoProvider, SupportedKxGroup, aws_lc_rs};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
@@ -70,7 +70,17 @@ impl Lab {
             .with_root_certificates(roots)
             .with_no_client_auth();
         config.resumption = Resumption::disabled();
+        config.kx_selector = &FirstGroup;
         Ok(Client { config: config.into() })
+    }
+}
+
+#[derive(Debug)]
+struct FirstGroup;
+
+impl KeyShareSelector for FirstGroup {
+    fn select_key_shares(&self, _hint: Option<usize>, _: &[Group]) -> KeyShareSelection {
+        KeyShareSelection::new().with(0)
     }
 }
 

@@ -29,6 +29,8 @@ pub fn run(_: &[String]) -> Result<()> {
         eprintln!("OpenSSL {}: {} configurations enabled, served, and restored", openssl.name, samples.len());
     }
     let file = File::new(&lab, &OpenSsl::SYSTEM);
+    // The earliest releases stop at a list that they refuse; later ones go on.
+    file.round_trip(format!("{TLS}Groups = P-384:P-256\n2.Groups = ?*P-384/?X25519\n").as_bytes())?;
     later_edits(&file)?;
     refusals(&file)?;
     links_and_permissions(&file)?;
@@ -177,13 +179,13 @@ fn later_edits(file: &File) -> Result<()> {
         |text: &str| format!("# above\n{}below = 1\n", text.replace("default_days\t= 365", "default_days = 7"));
     ensure!(edited(&around)? == around(&debian), "edits around the block were lost");
 
-    let tls13_only = "MinProtocol = TLSv1.3\n";
-    let inside = |text: &str| text.replace("Groups =", &format!("{tls13_only}Groups ="));
-    let leaning = |text: &str| format!("{text}[system_default_sect]\n{tls13_only}");
+    let setting = "CipherString = DEFAULT:!CHACHA20\n";
+    let inside = |text: &str| text.replace("Groups =", &format!("{setting}Groups ="));
+    let leaning = |text: &str| format!("{text}[system_default_sect]\n{setting}");
     for edit in [&inside as &dyn Fn(&str) -> String, &leaning] {
         edited(edit)?;
         let ciphers = OpenSsl::SYSTEM.command(&file.path).args(["ciphers", "-s"]).read()?;
-        ensure!(ciphers.starts_with("TLS_") && !ciphers.contains("ECDHE"), "MinProtocol was lost: {ciphers}");
+        ensure!(ciphers.contains("ECDHE") && !ciphers.contains("CHACHA20-POLY1305"), "the setting was lost: {ciphers}");
     }
     // Without our line that activates the default provider, this edit would turn it off.
     edited(&|text| format!("{text}[provider_sect]\nlegacy = legacy_sect\n[legacy_sect]\nactivate = 1\n"))?;
@@ -245,7 +247,7 @@ fn links_and_permissions(file: &File) -> Result<()> {
 
     fs::set_permissions(&real, Permissions::from_mode(0o640))?;
     let before = state(&real)?;
-    ends_with(0, link.command(&["enable", "--module"]).arg(&module))?;
+    ends_with(0, link.command(&["enable"]).arg("--module").arg(&module))?;
     link.serves()?;
     ensure!(link.path.is_symlink() && state(&real)? == before, "the link, owner or mode changed");
     ensure!(fs::read_dir(&folder)?.count() == 2, "a temporary file is left");

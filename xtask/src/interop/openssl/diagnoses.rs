@@ -54,10 +54,10 @@ pub(super) fn run(file: &File) -> Result<()> {
     }
     install::apt(&["curl"])?;
     for program in Software::ALL.map(Software::program).into_iter().chain([Ok("curl".into())]) {
-        says(&ends_with(0, file.command(&["check", "--program"]).arg(program?))?, "(the system's)")?;
+        says(&ends_with(0, file.command(&["check"]).arg("--program").arg(program?))?, "(the system's)")?;
     }
     let private = OpenSsl::release("3.4")?.prefix.unwrap_or_default().join("bin/openssl");
-    says(&ends_with(0, file.command(&["check", "--program"]).arg(private))?, "(not the system's)")?;
+    says(&ends_with(0, file.command(&["check"]).arg("--program").arg(private))?, "(not the system's)")?;
 
     // As after `cargo install`.
     fs::create_dir(lab.path("bin"))?;
