@@ -171,3 +171,6 @@ fn lane_numbers<V: Vector>(vector: usize) -> V {
 fn load<V: Vector>(lanes: &[i16], at: usize) -> V {
     V::new(lanes[at..at + 16].as_chunks::<16>().0[0])
 }
+
+#[cfg(test)]
+mod tests;
