@@ -3,7 +3,7 @@
 use super::{Degree, Poly, Ring, VECTORS};
 use crate::secret::{Choice, equal};
 use crate::simd::{Block, Vector};
-use bytemuck::must_cast_slice_mut;
+use bytemuck::{must_cast_slice, must_cast_slice_mut};
 
 /// A polynomial modulo 2. The bits from N on are zero.
 #[derive(Clone)]
@@ -75,29 +75,42 @@ impl Ring {
     }
 
     /// Moves coefficient i·`stride` mod N to place i. The stride is public.
+    ///
+    /// Each byte of the result is eight bits that lie a stride apart. Vectors collect those for every start at once,
+    /// which leaves one look-up for each byte.
     fn permute(&mut self, a: &mut Bits, stride: usize) {
-        let (n, vectors, step) = (self.n(), self.vectors(), self.reduce_public(8 * stride));
+        let (n, len) = (self.n(), self.vectors() >> 1);
         let offsets: [usize; 8] = core::array::from_fn(|bit| self.reduce_public(bit * stride));
-        // One lane for each bit, twice over, so that an offset can be added to a place with no reduction.
-        let spread: &mut [i16] = must_cast_slice_mut(self.scratch.take(128));
+        // The start of a byte, as a 32-bit fraction of N, so that it wraps by itself.
+        let step = (self.reduce_public(8 * stride) as u32).wrapping_mul(self.degree.reciprocal());
+        let (spread, collected) = self.scratch.take(3 * len).split_at_mut(2 * len);
         dispatch!(self.backend, |V| {
+            // A byte for each bit, twice over, so that an offset needs no reduction.
+            let (spread, collected) = (must_cast_slice_mut::<_, u8>(spread), V::view_mut(collected));
+            for (once, &word) in collected.iter_mut().zip(a.0.values()) {
+                *once = spread_bits(word);
+            }
             for start in [0, n] {
-                for (i, lanes) in spread[start..].as_chunks_mut::<16>().0[..vectors].iter_mut().enumerate() {
-                    *lanes = (a.lanes::<V>(i) >> 15).get();
+                for (bytes, once) in spread[start..].as_chunks_mut::<32>().0.iter_mut().zip(&*collected) {
+                    *bytes = once.get();
                 }
             }
-            let windows = offsets.map(|offset| &spread[offset..][..1024]);
-            let (bytes, mut place) = (&mut a.0.values_mut::<u8>()[..n.div_ceil(8)], 0);
-            for byte in bytes.iter_mut() {
-                let mut bits = 0_i16;
-                for window in windows.iter().rev() {
-                    bits = (bits << 1).wrapping_add(window[place & 1023]);
+            let rows = offsets.map(|offset| &spread[offset..].as_chunks::<32>().0[..len]);
+            for i in 0..len {
+                let mut bytes = V::zero();
+                for bit in (0..8).rev() {
+                    bytes = bytes + bytes + V::new(rows[bit][i]);
                 }
-                *byte = bits as u8;
-                place = (place + step).min((place + step).wrapping_sub(n));
+                collected[i] = bytes;
             }
-            bytes[n >> 3] &= (1 << (n & 7)) - 1;
         });
+        let (collected, bytes) = (must_cast_slice::<_, u8>(collected), &mut a.0.values_mut()[..n.div_ceil(8)]);
+        let mut start = 0_u32;
+        for byte in bytes.iter_mut() {
+            *byte = collected[((u64::from(start) * n as u64) >> 32) as usize];
+            start = start.wrapping_add(step);
+        }
+        bytes[n >> 3] &= (1 << (n & 7)) - 1;
     }
 
     /// x mod N, for x below 2²⁰.
@@ -114,6 +127,15 @@ impl Degree {
             Self::N743 => const { u32::MAX / 743 + 1 },
         }
     }
+}
+
+/// The 32 bits of a word as bytes of 0 or 1.
+#[inline(always)]
+fn spread_bits<V: Vector>(word: u32) -> V {
+    let copies = V::splat32(word).shuffle8(V::new([[0_u8; 8], [1; 8], [2; 8], [3; 8]]));
+    // Each byte keeps one bit, which then carries into its top bit.
+    let kept = copies & V::splat64(0x8040_2010_0804_0201);
+    (kept + V::splat(0x7f7f)) >> 7 & V::splat(0x0101)
 }
 
 /// a ← a·b for `WORDS` = ⌈N/64⌉ words. With b written twice, end to end, the middle of the product is the cyclic one.
