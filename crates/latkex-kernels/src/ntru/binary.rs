@@ -2,7 +2,7 @@
 
 use super::{Degree, Poly, Ring, VECTORS};
 use crate::secret::{Choice, equal};
-use crate::simd::{Block, Vector};
+use crate::simd::{Block, Carryless, Software, Vector};
 use bytemuck::{must_cast_slice, must_cast_slice_mut};
 
 /// A polynomial modulo 2. The bits from N on are zero.
@@ -68,9 +68,15 @@ impl Ring {
 
     /// a ← a·b.
     pub(super) fn mul_bits(&self, a: &mut Bits, b: &Bits) {
+        dispatch_aes!(self.backend, |V| self.mul_bits_by::<V>(a, b))
+            .unwrap_or_else(|| self.mul_bits_by::<Software>(a, b));
+    }
+
+    #[inline(always)]
+    fn mul_bits_by<C: Carryless>(&self, a: &mut Bits, b: &Bits) {
         match self.degree {
-            Degree::N443 => dispatch!(self.backend, |V| convolve::<V, 443, 7>(a.0.values_mut(), b.0.values())),
-            Degree::N743 => dispatch!(self.backend, |V| convolve::<V, 743, 12>(a.0.values_mut(), b.0.values())),
+            Degree::N443 => convolve::<C, 443, 7>(a.0.values_mut(), b.0.values()),
+            Degree::N743 => convolve::<C, 743, 12>(a.0.values_mut(), b.0.values()),
         }
     }
 
@@ -140,7 +146,7 @@ fn spread_bits<V: Vector>(word: u32) -> V {
 
 /// a ← a·b for `WORDS` = ⌈N/64⌉ words. With b written twice, end to end, the middle of the product is the cyclic one.
 #[inline(always)]
-fn convolve<V: Vector, const N: usize, const WORDS: usize>(a: &mut [u64], b: &[u64]) {
+fn convolve<C: Carryless, const N: usize, const WORDS: usize>(a: &mut [u64], b: &[u64]) {
     let (gap, mut scratch) = (64 * WORDS - N, Block::<9>::ZERO);
     let (twice, reversed) = scratch.values_mut::<u64>().split_at_mut(2 * WORDS);
     for i in 0..WORDS {
@@ -148,9 +154,9 @@ fn convolve<V: Vector, const N: usize, const WORDS: usize>(a: &mut [u64], b: &[u
         twice[WORDS + i] = b[i];
         reversed[i] = a[WORDS - 1 - i];
     }
-    let mut column = V::carryless_dot(&reversed[..WORDS], &twice[..WORDS]);
+    let mut column = C::carryless_dot(&reversed[..WORDS], &twice[..WORDS]);
     for i in 0..WORDS {
-        column = column >> 64 ^ V::carryless_dot(&reversed[..WORDS], &twice[i + 1..][..WORDS]);
+        column = column >> 64 ^ C::carryless_dot(&reversed[..WORDS], &twice[i + 1..][..WORDS]);
         a[i] = column as u64;
     }
     a[WORDS - 1] &= u64::MAX >> gap;

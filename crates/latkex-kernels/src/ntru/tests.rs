@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::NoiseSource;
+use crate::simd::{Carryless, Software};
 use fastrand::Rng;
 use std::{vec, vec::Vec};
 
@@ -28,7 +29,9 @@ fn residues(ring: &Ring, a: &Poly) -> Vec<i16> {
 
 fn schoolbook(a: &[i16], b: &[i16]) -> Vec<i16> {
     let n = a.len();
-    (0..n).map(|k| (0..n).fold(0_i16, |sum, i| sum.wrapping_add(a[i].wrapping_mul(b[(n + k - i) % n]))) & 2047).collect()
+    (0..n)
+        .map(|k| (0..n).fold(0_i16, |sum, i| sum.wrapping_add(a[i].wrapping_mul(b[(n + k - i) % n]))) & 2047)
+        .collect()
 }
 
 fn trit(value: i32) -> i16 {
@@ -61,7 +64,8 @@ fn exactly_the_units_are_inverted() {
         let mut cases = vec![one.clone(), poly(&ring, |i| -i16::from(i == n - 1)), poly(&ring, |i| -i16::from(i > 1))];
         cases.extend((0..20).map(|_| poly(&ring, |_| rng.i16(..))));
         for f in cases {
-            let (mut u, odd_at_1) = (poly(&ring, |_| rng.i16(..)), lanes(&ring, &f).iter().fold(0, |s, x| s ^ x & 1) == 1);
+            let (mut u, odd_at_1) =
+                (poly(&ring, |_| rng.i16(..)), lanes(&ring, &f).iter().fold(0, |s, x| s ^ x & 1) == 1);
             assert_eq!(ring.invert(&mut u, &f).to_bool(), odd_at_1);
             assert_eq!(schoolbook(lanes(&ring, &u), lanes(&ring, &f)) == lanes(&ring, &one), odd_at_1);
         }
@@ -79,8 +83,9 @@ fn carryless_products_match_shifts_and_sums() {
         let [a, b]: [[u64; 3]; 2] = [(); 2].map(|()| [(); 3].map(|()| if round == 0 { !0 } else { rng.u64(..) }));
         let terms = (0..3 * 64).map(|at| u128::from(a[at / 64] * (b[at / 64] >> (at % 64) & 1)) << (at % 64));
         let expected = terms.fold(0, |sum, term| sum ^ term);
+        assert_eq!(Software::carryless_dot(&a, &b), expected);
         for backend in Backend::available() {
-            assert_eq!(dispatch!(backend, |V| V::carryless_dot(&a, &b)), expected);
+            assert!(dispatch_aes!(backend, |V| V::carryless_dot(&a, &b)).is_none_or(|sum| sum == expected));
         }
     }
 }
@@ -128,13 +133,15 @@ fn masks_match_their_definition_however_many_bytes_are_dropped() {
     for mut ring in rings() {
         let length = if ring.n() == 443 { 160 } else { 224 };
         for (dropped, layout) in (0..=length).flat_map(|dropped| (0..3).map(move |layout| (dropped, layout))) {
-            let mut stream: Vec<_> = (0..length).map(|i| if i < dropped { rng.u8(243..) } else { rng.u8(..243) }).collect();
+            let mut stream: Vec<_> =
+                (0..length).map(|i| if i < dropped { rng.u8(243..) } else { rng.u8(..243) }).collect();
             match layout {
                 0 => rng.shuffle(&mut stream),
                 1 => stream.reverse(),
                 _ => {}
             }
-            let digits = stream.iter().filter(|&&x| x < 243).flat_map(|&x| [1, 3, 9, 27, 81].map(|p| trit(i32::from(x / p))));
+            let digits =
+                stream.iter().filter(|&&x| x < 243).flat_map(|&x| [1, 3, 9, 27, 81].map(|p| trit(i32::from(x / p))));
             let (expected, mut t) = (digits.take(ring.n()).collect::<Vec<_>>(), Poly::ZERO);
             let enough = ring.sample_trits(&mut t, &stream).to_bool();
             assert_eq!(enough.then(|| lanes(&ring, &t)), (expected.len() == ring.n()).then_some(&expected[..]));
@@ -221,7 +228,8 @@ fn g_follows_its_definition_and_favours_no_place() {
         }
         // χ² with 2N degrees of freedom: mean 2N, variance 4N.
         let expected = [minus, n - plus - minus, plus].map(|count| f64::from(SAMPLES) * count as f64 / n as f64);
-        let chi_squared: f64 = seen.iter().flat_map(|seen| seen.iter().zip(expected)).map(|(x, e)| (x - e) * (x - e) / e).sum();
+        let chi_squared: f64 =
+            seen.iter().flat_map(|seen| seen.iter().zip(expected)).map(|(x, e)| (x - e) * (x - e) / e).sum();
         assert!((chi_squared - 2.0 * n as f64).abs() < 5.0 * (4.0 * n as f64).sqrt(), "{chi_squared}");
     }
 }

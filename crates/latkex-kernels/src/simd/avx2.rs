@@ -1,7 +1,7 @@
 //! The vector on x86-64: one AVX2 register, with AES-NI or VAES.
 #![allow(unsafe_code)]
 
-use super::{AesVector, Vector};
+use super::{AesVector, Carryless, Vector};
 use bytemuck::{Pod, Zeroable, must_cast};
 use core::arch::x86_64::*;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
@@ -169,7 +169,16 @@ impl<const VAES: bool> Vector for Ymm<VAES> {
     fn splat32(value: u32) -> Self {
         Self(intrinsics!(_mm256_set1_epi32(value as i32)))
     }
+}
 
+impl<const VAES: bool> AesVector for Ymm<VAES> {
+    aes_rounds! {
+        aes_round: _mm256_aesenc_epi128, _mm_aesenc_si128;
+        aes_last_round: _mm256_aesenclast_epi128, _mm_aesenclast_si128;
+    }
+}
+
+impl<const VAES: bool> Carryless for Ymm<VAES> {
     #[inline(always)]
     fn carryless_dot(a: &[u64], b: &[u64]) -> u128 {
         let mut sum = intrinsics!(_mm_setzero_si128());
@@ -178,12 +187,5 @@ impl<const VAES: bool> Vector for Ymm<VAES> {
             sum = intrinsics!(_mm_xor_si128(sum, _mm_clmulepi64_si128::<0>(a, b)));
         }
         must_cast(sum)
-    }
-}
-
-impl<const VAES: bool> AesVector for Ymm<VAES> {
-    aes_rounds! {
-        aes_round: _mm256_aesenc_epi128, _mm_aesenc_si128;
-        aes_last_round: _mm256_aesenclast_epi128, _mm_aesenclast_si128;
     }
 }

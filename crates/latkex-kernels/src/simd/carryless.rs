@@ -1,4 +1,18 @@
-//! Multiplication of polynomials over GF(2), for CPUs with no instruction for it.
+//! Multiplication of polynomials over GF(2).
+
+pub(crate) trait Carryless {
+    /// Σ aᵢ·bᵢ, with each word read as a polynomial over GF(2).
+    fn carryless_dot(a: &[u64], b: &[u64]) -> u128;
+}
+
+/// For back ends with no instruction for it.
+pub(crate) struct Software;
+
+impl Carryless for Software {
+    fn carryless_dot(a: &[u64], b: &[u64]) -> u128 {
+        a.iter().zip(b).fold(0, |sum, (&a, &b)| sum ^ product(a, b))
+    }
+}
 
 /// Every fifth bit.
 const COMB: u128 = {
@@ -11,7 +25,7 @@ const COMB: u128 = {
 };
 
 /// Multiplies as integers, with the bits five places apart: at most 13 meet in a place, so no carry reaches the next.
-pub(super) fn product(a: u64, b: u64) -> u128 {
+fn product(a: u64, b: u64) -> u128 {
     let mut sums = [0; 9];
     for i in 0..5 {
         for j in 0..5 {

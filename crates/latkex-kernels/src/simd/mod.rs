@@ -14,6 +14,7 @@ mod tests;
 use bytemuck::{Pod, must_cast, must_cast_slice, must_cast_slice_mut};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
+pub(crate) use carryless::{Carryless, Software};
 pub(crate) use lanes::{Block, Buffer, Lanes};
 pub(crate) use shuffle::{narrow, sum_each, transpose16, transpose32, widen};
 
@@ -134,16 +135,10 @@ pub(crate) trait Vector:
     fn replace_where(self, mask: Self, chosen: Self) -> Self {
         self ^ ((self ^ chosen) & mask)
     }
-
-    /// Σ aᵢ·bᵢ, with each word read as a polynomial over GF(2).
-    #[inline(always)]
-    fn carryless_dot(a: &[u64], b: &[u64]) -> u128 {
-        a.iter().zip(b).fold(0, |sum, (&a, &b)| sum ^ carryless::product(a, b))
-    }
 }
 
-/// A vector whose halves are two AES states.
-pub(crate) trait AesVector: Vector {
+/// A vector whose halves are two AES states. A CPU that has AES also multiplies without carries.
+pub(crate) trait AesVector: Vector + Carryless {
     /// SubBytes, ShiftRows, MixColumns, AddRoundKey.
     fn aes_round(self, key: Self) -> Self;
     /// SubBytes, ShiftRows, AddRoundKey.

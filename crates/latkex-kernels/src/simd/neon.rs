@@ -1,7 +1,7 @@
 //! The vector on AArch64: two NEON registers, one for each half, with the AES extension where there is one.
 #![allow(unsafe_code)]
 
-use super::{AesVector, Vector};
+use super::{AesVector, Carryless, Vector};
 use bytemuck::{Pod, Zeroable, must_cast};
 use core::arch::{aarch64::*, asm};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
@@ -29,7 +29,7 @@ pub(crate) fn run_aes<R>(kernel: impl FnOnce() -> R) -> R {
 /// Evaluates intrinsics that touch no memory.
 macro_rules! intrinsics {
     ($value:expr) => {
-        // SAFETY: the target has NEON. Only `dispatch_aes!` reaches the AES instructions, and only for a CPU with the
+        // SAFETY: the target has NEON. Only `dispatch_aes!` reaches AES and PMULL, and only for a CPU with the
         // features of `run_aes`.
         unsafe { $value }
     };
@@ -193,5 +193,17 @@ impl AesVector for Neon {
     #[inline(always)]
     fn aes_last_round(self, key: Self) -> Self {
         each_half!(state = self => vaeseq_u8(state, vdupq_n_u8(0))) ^ key.round_key()
+    }
+}
+
+impl Carryless for Neon {
+    #[inline(always)]
+    fn carryless_dot(a: &[u64], b: &[u64]) -> u128 {
+        let mut sum = must_cast(0_u128);
+        for i in 0..a.len() {
+            let (a, b) = (a[i], b[i]);
+            sum = intrinsics!(veorq_u8(sum, vreinterpretq_u8_p128(vmull_p64(a, b))));
+        }
+        must_cast(sum)
     }
 }
