@@ -45,6 +45,8 @@ mod lookup;
 mod messages;
 mod ml_kem;
 mod newhope;
+#[cfg(test)]
+mod noise_tests;
 mod ntru;
 mod scheme;
 

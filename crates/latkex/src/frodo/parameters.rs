@@ -100,7 +100,7 @@ impl Parameters {
     }
 
     /// Turns uniform entries into noise. A table of fewer than 16 bits is scaled up, which leaves it exactly the same.
-    pub(super) fn noise(&self, backend: Backend, uniform: Matrix) -> Matrix {
+    pub(crate) fn noise(&self, backend: Backend, uniform: Matrix) -> Matrix {
         let (mut thresholds, mut weight) = ([0; MOST_THRESHOLDS], self.table[0] / 2);
         let scale = 16 - self.total_weight().ilog2();
         for (threshold, next) in thresholds.iter_mut().zip(&self.table()[1..]) {

@@ -18,8 +18,11 @@ mod noise;
 pub mod ntru;
 pub mod x25519;
 
-use crate::{Error, Kem};
+use crate::keys::{DecapsulationKey, ParameterSet, Storable};
+use crate::{Error, Input, Kem, frodo::kem::FrodoKem, scheme::Generator};
+use alloc::vec::Vec;
 use rand_core::{TryCryptoRng, TryRng, utils::next_word_via_fill};
+use zeroize::Zeroizing;
 
 pub use noise::{InitiatorNoise, ResponderNoise, encapsulate_with_noise, generate_with_noise};
 
@@ -42,6 +45,27 @@ impl Backend {
     pub fn run(self, kem: &Kem) -> Kem {
         kem.clone().on(self.0)
     }
+
+    /// [`DecapsulationKey::generate_with_rng`], for a key that lives on this back end.
+    pub fn generate_key<S: ParameterSet>(self, rng: &mut impl TryCryptoRng) -> Result<DecapsulationKey<S>, Error> {
+        DecapsulationKey::generate_on(self.0, &mut Generator(rng))
+    }
+
+    /// [`DecapsulationKey::from_bytes`], for a key that lives on this back end.
+    pub fn import_key<S: ParameterSet>(self, bytes: &[u8]) -> Result<DecapsulationKey<S>, Error> {
+        DecapsulationKey::import_on(self.0, bytes)
+    }
+}
+
+/// The full secret key that a FrodoKEM or eFrodoKEM set makes from the seed s ‖ seedSE ‖ z, for comparing with known
+/// answers. Nothing reads an eFrodoKEM key back in.
+pub fn frodo_kem_secret_key(kem: &Kem, seed: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let scheme: &dyn core::any::Any = kem.scheme();
+    let set: &FrodoKem = scheme.downcast_ref().ok_or(Error::Unsupported("the scheme is not FrodoKEM or eFrodoKEM"))?;
+    Input::SecretKey.check_length(seed, set.seed_len())?;
+    let mut secret = Zeroizing::new(alloc::vec![0; set.secret_len()]);
+    set.generate_stored(kem.backend(), &mut Generator(&mut Replay::new(seed)))?.export(kem.backend(), &mut secret);
+    Ok(secret)
 }
 
 /// A "generator" that hands out the given bytes in order, and fails when they run out.

@@ -1,0 +1,138 @@
+//! Names, sizes and code points, which are a contract, and what holds for every scheme.
+
+use crate::{Seeded, exchange, kem};
+use latkex::{Curve, Error, Kem, Status};
+use std::collections::HashSet;
+
+#[test]
+fn sizes_statuses_and_code_points_are_the_published_ones() {
+    use Status::*;
+    for (name, status, code, sizes) in [
+        ("X25519MLKEM768", Standard, Some(0x11ec), [1216, 1120, 64]),
+        ("SecP256r1MLKEM768", Standard, Some(0x11eb), [1249, 1153, 64]),
+        ("SecP384r1MLKEM1024", Standard, Some(0x11ed), [1665, 1665, 80]),
+        ("ML-KEM-512", Standard, Some(0x200), [800, 768, 32]),
+        ("ML-KEM-768", Standard, Some(0x201), [1184, 1088, 32]),
+        ("ML-KEM-1024", Standard, Some(0x202), [1568, 1568, 32]),
+        ("FrodoKEM-640-AES", Standard, Some(0xfe23), [9616, 9752, 16]),
+        ("x25519_frodo640shake", Standard, Some(0xfe28), [9648, 9784, 48]),
+        ("p256_efrodo640aes", Standard, Some(0xfe01), [9681, 9785, 48]),
+        ("p384_frodo976shake", Standard, Some(0xfe2d), [15729, 15889, 72]),
+        ("eFrodoKEM-976-AES", Standard, Some(0xfe06), [15632, 15744, 24]),
+        ("FrodoKEM-1344-SHAKE", Standard, Some(0xfe31), [21520, 21696, 32]),
+        ("eFrodoKEM-1344-SHAKE", Standard, Some(0xfe0e), [21520, 21632, 32]),
+        ("bcns15", Research, Some(0xfe80), [4096, 4224, 128]),
+        ("newhope2015", Research, Some(0xfe84), [2048, 2048, 32]),
+        ("x25519_newhope2016", Research, Some(0xfe89), [1856, 2080, 64]),
+        ("frodo-recommended", Research, Some(0xfe8c), [11296, 11288, 32]),
+        ("p256_frodo-paranoid", Research, Some(0xfe92), [13041, 13033, 64]),
+        ("frodo-classical", Weak, None, [7120, 7112, 16]),
+        ("frodo-challenge", Weak, None, [3888, 3880, 8]),
+    ] {
+        let kem = kem(name);
+        assert_eq!((kem.name(), kem.status(), kem.tls_group().map(|group| group.code)), (name, status, code));
+        assert_eq!([kem.public_key_len(), kem.ciphertext_len(), kem.shared_secret_len()], sizes, "{name}");
+    }
+    assert_eq!(Kem::default().name(), "X25519MLKEM768");
+    assert_eq!((kem("bcns15").strength().unwrap().quantum_bits, kem("bcns15").tls_security_bits()), (78, 112));
+}
+
+#[test]
+fn every_name_and_code_point_leads_to_its_own_scheme() {
+    for scheme in Kem::all() {
+        let name = scheme.name();
+        for spelling in [name.into(), name.to_uppercase().replace('-', "_"), format!("\u{feff} {name}\r\n")] {
+            assert_eq!(kem(&spelling), scheme);
+        }
+        assert_eq!(scheme.tls_group().is_none(), scheme.status() == Status::Weak);
+        if let Some(group) = scheme.tls_group() {
+            assert_eq!((Kem::by_tls_code(group.code), kem(group.name)), (Some(scheme.clone()), scheme.clone()));
+        }
+    }
+    assert_eq!(Kem::all().collect::<HashSet<_>>().len(), Kem::all().count());
+    assert_eq!(kem("x25519_FrodoKEM-640-AES").name(), "x25519_frodo640aes");
+}
+
+#[test]
+fn an_unknown_name_suggests_the_nearest_and_is_shown_as_text() {
+    for (typed, meant) in [("bcns", "bcns15"), ("newhop2016", "newhope2016"), ("frodo-recomended", "frodo-recommended")]
+    {
+        assert!(
+            matches!(Kem::by_name(typed), Err(Error::UnknownScheme { nearest, .. }) if nearest == meant),
+            "{typed}"
+        );
+    }
+    let message = Kem::by_name(&"\u{1b}[2J".repeat(100_000)).unwrap_err().to_string();
+    assert!(message.len() < 300 && !message.contains('\u{1b}'));
+}
+
+#[test]
+fn a_hybrid_is_its_two_parts_in_the_order_of_tls() {
+    for (whole, parts) in Kem::all().filter_map(|kem| Some((kem.clone(), kem.hybrid()?))) {
+        assert_eq!(parts.curve_first, whole.name() != "X25519MLKEM768");
+        let lattice_part = |bytes: &[u8], length: usize| match parts.curve_first {
+            true => bytes[bytes.len() - length..].to_vec(),
+            false => bytes[..length].to_vec(),
+        };
+        let (rng, lattice) = (Seeded::new("hybrid"), &parts.lattice);
+        let (public, ciphertext, sent, _) = exchange(&whole, &mut rng.clone());
+        let (secret, lattice_public) = lattice.generate_with_rng(&mut rng.clone()).unwrap();
+        assert_eq!(lattice_part(&public, lattice.public_key_len()), lattice_public.as_ref());
+        let received = secret.decapsulate(&lattice_part(&ciphertext, lattice.ciphertext_len())).unwrap();
+        assert_eq!(lattice_part(sent.as_ref(), lattice.shared_secret_len()), received.as_ref());
+
+        let (at, secret_at) = if parts.curve_first { (0, 0) } else { (lattice.ciphertext_len(), 32) };
+        let secret = whole.generate_with_rng(&mut rng.clone()).unwrap().0;
+        let classical = secret.decapsulate_classical(&ciphertext[at..][..parts.curve.share_len()]).unwrap();
+        assert_eq!(classical.as_ref(), &sent.as_ref()[secret_at..][..if parts.curve == Curve::P384 { 48 } else { 32 }]);
+    }
+}
+
+#[test]
+fn system_randomness_gives_agreement_and_never_repeats() {
+    for kem in Kem::all() {
+        let mut seen = HashSet::new();
+        let (_, fixed) = kem.generate().unwrap();
+        for _ in 0..2 {
+            let (secret, public) = kem.generate().unwrap();
+            let (ciphertext, sent) = kem.encapsulate(public.as_ref()).unwrap();
+            assert_eq!(secret.decapsulate(ciphertext.as_ref()).unwrap(), sent, "{kem}");
+            let (again, other) = kem.encapsulate(fixed.as_ref()).unwrap();
+            for bytes in [public.as_ref(), ciphertext.as_ref(), sent.as_ref(), again.as_ref(), other.as_ref()] {
+                assert!(seen.insert(bytes.to_vec()), "{kem}");
+            }
+        }
+    }
+}
+
+#[test]
+fn secrets_stay_out_of_debug_output() {
+    let (secret, public) = kem("newhope2016").generate().unwrap();
+    let (_, shared) = kem("newhope2016").encapsulate(public.as_ref()).unwrap();
+    assert_eq!(format!("{secret:?} {shared:?}"), "Secret(newhope2016, ..) SharedSecret(..)");
+}
+
+#[test]
+fn derive_key_is_the_documented_hkdf_and_binds_every_input() {
+    use aws_lc_rs::{digest, hkdf};
+    let (old, new) = (kem("FrodoKEM-640-AES"), kem("FrodoKEM-640-SHAKE"));
+    let (public, ciphertext, shared, _) = exchange(&old, &mut Seeded::new("derive"));
+    let derive = |kem: &Kem, public: &[u8], ciphertext: &[u8], context: &[u8], length: usize| {
+        let mut key = vec![0; length];
+        kem.derive_key(&shared, public, ciphertext, context, &mut key).map(|()| key[..32].to_vec())
+    };
+    let key = derive(&old, &public, &ciphertext, b"test", 32).unwrap();
+
+    let fields = [old.name().as_bytes(), &public, &ciphertext, b"test"];
+    let mut info = fields.map(|field| [&(field.len() as u64).to_be_bytes(), field].concat()).concat();
+    info.extend(32_u64.to_be_bytes());
+    let (info, mut expected) = (digest::digest(&digest::SHA256, &info), [0; 32]);
+    let extracted = hkdf::Salt::new(hkdf::HKDF_SHA256, b"latkex derive_key v1").extract(shared.as_ref());
+    extracted.expand(&[info.as_ref()], hkdf::HKDF_SHA256).unwrap().fill(&mut expected).unwrap();
+    assert_eq!(key, expected);
+
+    assert_ne!(derive(&new, &public, &ciphertext, b"test", 32).unwrap(), key);
+    assert_ne!(derive(&old, &public, &ciphertext, b"test", 8160).unwrap(), key);
+    assert_eq!(derive(&old, &public, &ciphertext, b"", 8161), Err(Error::TooLong { limit: 8160, actual: 8161 }));
+    assert!(matches!(derive(&old, &ciphertext, &public, b"", 32), Err(Error::Length { .. })));
+}

@@ -1,0 +1,118 @@
+//! Reusable ML-KEM and FrodoKEM keys.
+
+use crate::bad_input::with_field;
+use crate::{Seeded, kem};
+use latkex::hazmat::Backend;
+use latkex::keys::{self, *};
+use latkex::{Error, Input, Kem};
+use latkex_kernels::keccak::SHAKE256;
+
+fn key<S: ParameterSet>() -> DecapsulationKey<S> {
+    DecapsulationKey::generate_with_rng(&mut Seeded::new("keys")).unwrap()
+}
+
+fn survives_storage<S: keys::Seeded>() {
+    let key = key::<S>();
+    let (full, seed) = (key.to_bytes(), key.to_seed().unwrap());
+    let copies = [DecapsulationKey::<S>::from_bytes(&full).unwrap(), DecapsulationKey::from_seed(&seed).unwrap()];
+    assert_eq!((copies[0].to_seed(), copies[1].to_seed()), (None, Some(seed.clone())));
+    let public = EncapsulationKey::<S>::from_bytes(key.encapsulation_key().as_ref()).unwrap();
+    for _ in 0..2 {
+        let (ciphertext, sent) = public.encapsulate().unwrap();
+        for copy in &copies {
+            assert_eq!((copy.to_bytes(), copy.encapsulation_key()), (full.clone(), &public));
+            assert_eq!(copy.decapsulate(ciphertext.as_ref()).unwrap(), sent);
+        }
+    }
+    assert!(matches!(DecapsulationKey::<S>::from_bytes(&seed), Err(Error::Length { .. })));
+    assert!(matches!(DecapsulationKey::<S>::from_seed(&full), Err(Error::Length { .. })));
+    assert!(matches!(EncapsulationKey::<S>::from_bytes(&full), Err(Error::Length { .. })));
+
+    let is_ml_kem = S::kem().name().starts_with("ML");
+    let mut wrong_hash = full.to_vec();
+    wrong_hash[full.len() - if is_ml_kem { 33 } else { 1 }] ^= 1;
+    assert_eq!(DecapsulationKey::<S>::from_bytes(&wrong_hash).unwrap_err(), Error::InconsistentKey);
+}
+
+fn speaks_the_kem_traits<S: ParameterSet + kem::FromSeed>() {
+    use kem::{Encapsulate, KeyExport, TryDecapsulate, TryKeyInit};
+    let (secret, public) = S::generate_keypair_from_rng(&mut Seeded::new("traits"));
+    let public = kem::EncapsulationKey::<S>::new(&public.to_bytes()).unwrap();
+    let (ciphertext, sent) = public.encapsulate_with_rng(&mut Seeded::new("coins"));
+    assert_eq!(secret.try_decapsulate(&ciphertext).ok(), Some(sent));
+    assert_ne!(S::from_seed(&Default::default()).1, public);
+}
+
+#[test]
+fn keys_survive_storage_and_speak_the_kem_traits() {
+    macro_rules! check {
+        ($($set:ty),+) => {$( survives_storage::<$set>(); speaks_the_kem_traits::<$set>(); )+};
+    }
+    check!(MlKem512, MlKem768, MlKem1024, FrodoKem640Aes, FrodoKem640Shake);
+    check!(FrodoKem976Aes, FrodoKem976Shake, FrodoKem1344Aes, FrodoKem1344Shake);
+}
+
+fn refuses_large_coefficients<S: ParameterSet>() {
+    let key = key::<S>();
+    let (public, secret) = (key.encapsulation_key().as_ref(), key.to_bytes());
+    let count = (public.len() - 32) / 384 * 256;
+    for (position, value) in (0..count).flat_map(|position| [(position, 3329), (position, 4095)]) {
+        let bad = with_field(public, 12 * position, 12, value);
+        assert_eq!(EncapsulationKey::<S>::from_bytes(&bad), Err(Error::Coefficient(Input::PublicKey)));
+        assert!(EncapsulationKey::<S>::from_bytes(&with_field(public, 12 * position, 12, 3328)).is_ok());
+        for backend in Backend::available() {
+            assert_eq!(backend.run(key.kem()).encapsulate(&bad), Err(Error::Coefficient(Input::PublicKey)));
+            let bad = with_field(&secret, 12 * (position + if value == 3329 { 0 } else { count }), 12, value);
+            assert_eq!(backend.import_key::<S>(&bad).unwrap_err(), Error::Coefficient(Input::SecretKey));
+        }
+    }
+}
+
+#[test]
+fn an_ml_kem_coefficient_of_q_or_more_is_refused_at_every_position() {
+    refuses_large_coefficients::<MlKem512>();
+    refuses_large_coefficients::<MlKem768>();
+    refuses_large_coefficients::<MlKem1024>();
+}
+
+#[test]
+fn an_altered_ml_kem_ciphertext_gives_the_rejection_secret_wherever_it_was_altered() {
+    let (key, one_use) =
+        (key::<MlKem768>(), || kem("ML-KEM-768").generate_with_rng(&mut Seeded::new("keys")).unwrap().0);
+    let (ciphertext, _) = key.encapsulation_key().encapsulate().unwrap();
+    for byte in 0..1088 {
+        let (mut altered, mut expected) = (ciphertext.as_ref().to_vec(), [0; 32]);
+        altered[byte] ^= 1 << (byte % 8);
+        SHAKE256.hash(&key.to_seed().unwrap()[32..], &altered, &mut expected);
+        assert_eq!(key.decapsulate(&altered).unwrap().as_ref(), expected);
+        assert_eq!(one_use().decapsulate(&altered).unwrap().as_ref(), expected);
+    }
+}
+
+#[test]
+fn an_altered_frodokem_ciphertext_gives_the_rejection_secret_in_each_of_its_parts() {
+    let key = key::<FrodoKem976Aes>();
+    let (ciphertext, _) = key.encapsulation_key().encapsulate().unwrap();
+    for byte in [0, 15615, 15616, 15743, 15744, 15791] {
+        let (mut altered, mut expected) = (ciphertext.as_ref().to_vec(), [0; 24]);
+        altered[byte] ^= 1;
+        SHAKE256.hash(&altered, &key.to_seed().unwrap()[..24], &mut expected);
+        assert_eq!(key.decapsulate(&altered).unwrap().as_ref(), expected);
+    }
+}
+
+#[test]
+fn only_schemes_built_for_reuse_give_reusable_secrets() {
+    for kem in Kem::all() {
+        let built_for_reuse = ["ML-KEM", "FrodoKEM", "ees"].iter().any(|family| kem.name().starts_with(family));
+        assert_eq!(kem.is_reusable(), built_for_reuse, "{kem}");
+        let Ok((secret, public)) = kem.generate_reusable() else {
+            assert!(!built_for_reuse);
+            continue;
+        };
+        assert!(built_for_reuse);
+        for (ciphertext, sent) in [0, 1].map(|_| kem.encapsulate(public.as_ref()).unwrap()) {
+            assert_eq!(secret.decapsulate(ciphertext.as_ref()).unwrap(), sent);
+        }
+    }
+}
