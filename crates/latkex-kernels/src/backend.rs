@@ -120,6 +120,15 @@ impl Backend {
         present && self != Self::PORTABLE
     }
 
+    /// Whether our Keccak is the faster one. AVX-512 gives that of the `keccak` crate rotations and three-input logic.
+    #[inline]
+    pub(crate) fn runs_own_keccak(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        return self != Self::PORTABLE && !cpu_has!("avx512f", "avx512vl");
+        #[cfg(not(target_arch = "x86_64"))]
+        false
+    }
+
     /// An empty cap allows everything. One that names nothing allows the least: its author wanted some limit.
     fn capped(cap: &str) -> Self {
         let allowed = match cap.trim() {

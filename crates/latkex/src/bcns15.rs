@@ -36,7 +36,7 @@ impl Kem {
     /// The result has no TLS group. Its name is `bcns15:a=` and a digest of a, which [`Kem::by_name`] cannot look up.
     pub fn bcns15_with_polynomial(a: &[u8]) -> Result<Self, Error> {
         let mut digest = [0; 16];
-        SHA3_256.hash(a, &[], &mut digest);
+        SHA3_256.hash(Backend::current(), a, &[], &mut digest);
         let name = format!("bcns15:a={:032x}", u128::from_be_bytes(digest));
         let scheme = Box::new(Bcns15::with_polynomial(Backend::current(), a)?);
         Ok(Self::custom(Custom { name, status: Status::Research, scheme }))
@@ -44,9 +44,9 @@ impl Kem {
 }
 
 /// Our a, which hides nothing: the start of SHAKE128 on a fixed text.
-pub(crate) fn default_polynomial() -> [u8; POLY_BYTES] {
+pub(crate) fn default_polynomial(backend: Backend) -> [u8; POLY_BYTES] {
     let mut bytes = [0; POLY_BYTES];
-    SHAKE128.hash(b"BCNS15 public polynomial a", &[], &mut bytes);
+    SHAKE128.hash(backend, b"BCNS15 public polynomial a", &[], &mut bytes);
     bytes
 }
 
@@ -69,7 +69,7 @@ impl Bcns15 {
     }
 
     fn a(&self, backend: Backend) -> Cow<'_, Transform> {
-        let derive = || Transform::decode(backend, &default_polynomial());
+        let derive = || Transform::decode(backend, &default_polynomial(backend));
         match &self.own_a {
             Some(a) => Cow::Borrowed(a),
             #[cfg(feature = "std")]

@@ -93,7 +93,7 @@ impl NewHope {
         let v = b.inverse_of_product(backend, &t, Some(&noise.e2));
         let r = v.help_rec(backend, &noise.dither);
         self.layout.encode(backend, &u, r.values(), msg2);
-        SHA3_256.hash(&*v.rec(backend, &r), &[], key);
+        SHA3_256.hash(backend, &*v.rec(backend, &r), &[], key);
         Ok(())
     }
 }
@@ -102,7 +102,7 @@ impl Key for SecretKey {
     fn decapsulate(&self, backend: Backend, msg2: &[u8], key: &mut [u8]) -> Result<(), Error> {
         let mut r = Hints::ZERO;
         let u = self.layout.decode(backend, Input::Ciphertext, msg2, r.values_mut())?;
-        SHA3_256.hash(&*u.inverse_of_product(backend, &self.s, None).rec(backend, &r), &[], key);
+        SHA3_256.hash(backend, &*u.inverse_of_product(backend, &self.s, None).rec(backend, &r), &[], key);
         Ok(())
     }
 }

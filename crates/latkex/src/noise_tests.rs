@@ -13,7 +13,7 @@ use std::{collections::HashSet, vec, vec::Vec};
 /// s, e, s1, e1 and e2, and the responder's random bits.
 fn noise_of_run(kem: &Kem, run: u32) -> ([Vec<i8>; 5], Vec<u8>) {
     let (mut keys, backend) = ([0; 64], kem.backend());
-    SHAKE128.hash(kem.name().as_bytes(), &run.to_le_bytes(), &mut keys);
+    SHAKE128.hash(backend, kem.name().as_bytes(), &run.to_le_bytes(), &mut keys);
     let [first, second] = &mut [0, 1].map(|i| NoiseSource::new(backend, &keys.as_chunks().0[i]));
     let small = |values: &[i16]| values.iter().map(|&x| i8::try_from(x).unwrap()).collect::<Vec<_>>();
     let (seed, terms, bits) = match kem.parameters() {

@@ -5,6 +5,7 @@
 //! CPU's AES units and its multipliers busy together, and the matrix never touches memory.
 
 use super::Matrix;
+use crate::ring::butterfly::gather;
 use crate::simd::{Buffer, Vector, sum_each};
 
 /// The secrets handled at once, and the rounds that a source has.
@@ -14,8 +15,11 @@ pub(super) const SECRETS: usize = 8;
 pub(super) trait Source<V> {
     fn rows(&self) -> usize;
 
-    /// Starts on one strip of one row.
-    fn begin(&self, row: usize, strip: usize) -> V;
+    /// Starts on the four strips of one band of one row.
+    fn begin_along(&self, row: usize, band: usize) -> [V; 4];
+
+    /// Starts on one strip of a group of four rows.
+    fn begin_down(&self, group: usize, strip: usize) -> [V; 4];
 
     /// After rounds 0 to 7, the state holds the sixteen entries.
     fn round(&self, round: usize, state: V) -> V;
@@ -56,24 +60,19 @@ impl<V: Vector> Source<V> for Rows {
     }
 
     #[inline(always)]
-    fn begin(&self, row: usize, strip: usize) -> V {
-        V::view(&self.vectors)[row * self.strips + strip]
+    fn begin_along(&self, row: usize, band: usize) -> [V; 4] {
+        V::view(&self.vectors).as_chunks().0[row * (self.strips / 4) + band]
+    }
+
+    #[inline(always)]
+    fn begin_down(&self, group: usize, strip: usize) -> [V; 4] {
+        gather(V::view(&self.vectors), 4 * group * self.strips + strip, self.strips)
     }
 
     #[inline(always)]
     fn round(&self, _: usize, state: V) -> V {
         state
     }
-}
-
-/// Four strips of one row, or with `DOWN`, one strip of four rows.
-#[inline(always)]
-fn begin<V: Vector, const DOWN: bool>(source: &impl Source<V>, row: usize, strip: usize) -> [V; 4] {
-    let mut states = [V::zero(); 4];
-    for j in 0..4 {
-        states[j] = if DOWN { source.begin(row + j, strip) } else { source.begin(row, strip + j) };
-    }
-    states
 }
 
 /// Adds `current · weights[k]` to `sums[k]` for each secret k, and takes `next` through its rounds.
@@ -87,9 +86,12 @@ fn step<V: Vector>(
 ) -> [V; 4] {
     macro_rules! unrolled {
         ($($k:literal)+) => {$(
-            for j in 0..4 {
-                next[j] = source.round($k, next[j]);
-                sums[$k] = sums[$k] + current[j] * weights[$k][j];
+            // Left alone, the compiler would put all the products first and all the rounds after.
+            let [w0, w1, w2, w3] = weights[$k];
+            let (first, second) = (current[0] * w0 + current[1] * w1, current[2] * w2 + current[3] * w3);
+            sums[$k] = sums[$k] + (first + second).pinned();
+            for state in &mut next {
+                *state = source.round($k, *state);
             }
         )+};
     }
@@ -123,12 +125,12 @@ pub(super) fn weights_by_band(secrets: &Matrix, first: usize) -> Buffer {
 #[inline(always)]
 pub(super) fn multiply_right<V: Vector>(source: &impl Source<V>, weights: &Buffer, products: &mut [[i16; SECRETS]]) {
     let weights = V::view(weights).as_chunks::<4>().0.as_chunks::<SECRETS>().0;
-    let mut current = finish(source, begin::<V, false>(source, 0, 0));
+    let mut current = finish(source, source.begin_along(0, 0));
     for row in 0..source.rows() {
         let (mut sums, next_row) = ([V::zero(); SECRETS], if row + 1 < source.rows() { row + 1 } else { 0 });
         for band in 0..weights.len() {
-            let (row, strip) = if band + 1 < weights.len() { (row, 4 * band + 4) } else { (next_row, 0) };
-            current = step(source, current, begin::<V, false>(source, row, strip), &weights[band], &mut sums);
+            let (row, next) = if band + 1 < weights.len() { (row, band + 1) } else { (next_row, 0) };
+            current = step(source, current, source.begin_along(row, next), &weights[band], &mut sums);
         }
         products[row] = sum_each(sums);
     }
@@ -138,7 +140,7 @@ pub(super) fn multiply_right<V: Vector>(source: &impl Source<V>, weights: &Buffe
 #[inline(always)]
 pub(super) fn multiply_left<V: Vector>(source: &impl Source<V>, secrets: [&[i16]; SECRETS], sums: &mut Buffer) {
     let sums = V::view_mut(sums).as_chunks_mut::<SECRETS>().0;
-    let mut current = finish(source, begin::<V, true>(source, 0, 0));
+    let mut current = finish(source, source.begin_down(0, 0));
     for group in 0..source.rows() / 4 {
         let (row, mut weights) = (4 * group, [[V::zero(); 4]; SECRETS]);
         for k in 0..SECRETS {
@@ -146,10 +148,10 @@ pub(super) fn multiply_left<V: Vector>(source: &impl Source<V>, secrets: [&[i16]
                 weights[k][j] = V::splat(secrets[k][row + j]);
             }
         }
-        let next_row = if row + 4 < source.rows() { row + 4 } else { 0 };
+        let next_group = if row + 4 < source.rows() { group + 1 } else { 0 };
         for strip in 0..sums.len() {
-            let (row, next) = if strip + 1 < sums.len() { (row, strip + 1) } else { (next_row, 0) };
-            current = step(source, current, begin::<V, true>(source, row, next), &weights, &mut sums[strip]);
+            let (group, next) = if strip + 1 < sums.len() { (group, strip + 1) } else { (next_group, 0) };
+            current = step(source, current, source.begin_down(group, next), &weights, &mut sums[strip]);
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::keccak::{self, SHAKE128};
 use crate::simd::{AesVector, Buffer, Lanes};
 use aes::cipher::{Array, BlockCipherEncrypt, KeyInit};
 use alloc::{vec, vec::Vec};
+use bytemuck::must_cast_slice;
 
 /// The rows that are made at a time where A goes through memory. The dimension n is a multiple of it.
 const BATCH: usize = 8;
@@ -25,9 +26,9 @@ pub enum PublicMatrix<'a> {
 
 impl PublicMatrix<'_> {
     /// The whole matrix, for a caller that caches it.
-    pub fn expand(self, n: usize) -> Rows {
+    pub fn expand(self, backend: Backend, n: usize) -> Rows {
         let mut all = Rows::zeroed(n, n);
-        self.for_each_batch(n, |first, rows| {
+        self.for_each_batch(backend, n, |first, rows| {
             all.vectors[first * rows.strips..][..rows.vectors.len()].copy_from_slice(&rows.vectors);
         });
         all
@@ -45,7 +46,7 @@ impl PublicMatrix<'_> {
                 dispatch_aes!(backend, |V| multiply_right(&AesSource::<V>::new(key, n), &weights, products))
             });
             if fused.is_none() {
-                self.for_each_batch(n, |row, rows| {
+                self.for_each_batch(backend, n, |row, rows| {
                     dispatch!(backend, |V| multiply_right::<V>(rows, &weights, &mut products[row..]));
                 });
             }
@@ -68,7 +69,7 @@ impl PublicMatrix<'_> {
                 dispatch_aes!(backend, |V| multiply_left(&AesSource::<V>::new(key, n), secrets(0), &mut sums))
             });
             if fused.is_none() {
-                self.for_each_batch(n, |row, rows| {
+                self.for_each_batch(backend, n, |row, rows| {
                     dispatch!(backend, |V| multiply_left::<V>(rows, secrets(row), &mut sums));
                 });
             }
@@ -85,7 +86,7 @@ impl PublicMatrix<'_> {
     }
 
     /// Shows every row once, in batches, each with the number of its first row.
-    fn for_each_batch(self, n: usize, mut visit: impl FnMut(usize, &Rows)) {
+    fn for_each_batch(self, backend: Backend, n: usize, mut visit: impl FnMut(usize, &Rows)) {
         let mut in_batches = |fill: &dyn Fn(u16, &mut [u8], usize)| {
             assert!(n.is_multiple_of(BATCH) && n <= 1 << 15);
             let mut rows = Rows::zeroed(BATCH, n);
@@ -109,7 +110,7 @@ impl PublicMatrix<'_> {
             Self::Shake(seed) => in_batches(&|first, bytes, stride| {
                 let numbers: [[u8; 2]; BATCH] = core::array::from_fn(|i| (first + i as u16).to_le_bytes());
                 let rows = numbers.iter().zip(split_rows(bytes, stride));
-                keccak::run(rows.map(|(i, row)| SHAKE128.job(i, seed, &mut row[..2 * n])));
+                keccak::run(backend, rows.map(|(i, row)| SHAKE128.job(i, seed, &mut row[..2 * n])));
             }),
             Self::Stored(rows) => visit(0, rows),
         }
@@ -171,13 +172,25 @@ impl<V: AesVector> Source<V> for AesSource<V> {
     }
 
     #[inline(always)]
-    fn begin(&self, row: usize, strip: usize) -> V {
-        let row_term = &bytemuck::must_cast_slice::<_, [u8; 16]>(&self.row_terms)[row];
-        V::from_halves(row_term, row_term) ^ self.strip_terms[strip]
+    fn begin_along(&self, row: usize, band: usize) -> [V; 4] {
+        let term = &must_cast_slice::<_, [u8; 16]>(&self.row_terms)[row];
+        let (row, [a, b, c, d]) = (V::from_halves(term, term), self.strip_terms.as_chunks().0[band]);
+        [row ^ a, row ^ b, row ^ c, row ^ d]
+    }
+
+    #[inline(always)]
+    fn begin_down(&self, group: usize, strip: usize) -> [V; 4] {
+        let terms = &must_cast_slice::<_, [u8; 16]>(&self.row_terms).as_chunks::<4>().0[group];
+        let mut states = [self.strip_terms[strip]; 4];
+        for j in 0..4 {
+            states[j] = states[j] ^ V::from_halves(&terms[j], &terms[j]);
+        }
+        states
     }
 
     #[inline(always)]
     fn round(&self, round: usize, state: V) -> V {
-        if round < 7 { state.aes_round(self.keys[3 + round]) } else { state.aes_last_round(self.keys[10]) }
+        let state = if round < 7 { state.aes_round(self.keys[3 + round]) } else { state.aes_last_round(self.keys[10]) };
+        if V::WIDE_AES { state.pinned() } else { state }
     }
 }

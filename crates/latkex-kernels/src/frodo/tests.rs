@@ -41,7 +41,7 @@ fn products_match_the_definition_for_every_source_and_shape() {
         let (s, e) = (matrix(width, n, &mut entry), matrix(width, n, &mut entry));
         let small = matrix(5, width, &mut entry);
         for (seeded, a) in [PublicMatrix::Aes(&SEED), PublicMatrix::Shake(&SEED)].into_iter().zip(plain_matrices(n)) {
-            let stored = seeded.expand(n);
+            let stored = seeded.expand(Backend::current(), n);
             for (backend, source) in
                 Backend::available().flat_map(|b| [(b, seeded), (b, PublicMatrix::Stored(&stored))])
             {

@@ -198,9 +198,9 @@ impl Transform {
         if count < 256 {
             // Too rare to keep every entry's sponge for: start it again, and pass over what was used.
             let (mut stream, mut bytes) = (Shake128Blocks::new(rho, index), [0; UNIFORM_BYTES + SLACK]);
-            stream.fill(bytes.as_chunks_mut().0);
+            stream.fill(backend, bytes.as_chunks_mut().0);
             while count < 256 {
-                stream.fill(bytes.as_chunks_mut().0);
+                stream.fill(backend, bytes.as_chunks_mut().0);
                 count = accept_vartime(backend, &bytes, &mut accepted, count);
             }
         }

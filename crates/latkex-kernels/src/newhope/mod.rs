@@ -95,7 +95,7 @@ impl Transform {
         let (mut stream, mut block) = (Shake128Blocks::new(seed, &[]), [0xff; 192]);
         let (mut accepted, mut count) = ([0; 1024 + 96], 0);
         dispatch!(backend, |V| while count < 1024 {
-            stream.fill(block.as_chunks_mut().0);
+            stream.fill(backend, block.as_chunks_mut().0);
             for &words in block.as_chunks::<32>().0 {
                 let (value, accept) = match rule {
                     ParseRule::Low14Bits => {

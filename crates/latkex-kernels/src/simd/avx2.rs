@@ -161,6 +161,18 @@ impl<const VAES: bool> Vector for Ymm<VAES> {
     }
 
     #[inline(always)]
+    fn pinned(self) -> Self {
+        #[inline]
+        #[target_feature(enable = "avx")]
+        fn pin(mut value: __m256i) -> __m256i {
+            // SAFETY: the assembly is only a comment.
+            unsafe { core::arch::asm!("/* {} */", inout(ymm_reg) value, options(nostack, preserves_flags)) };
+            value
+        }
+        Self(intrinsics!(pin(self.0)))
+    }
+
+    #[inline(always)]
     fn splat(value: i16) -> Self {
         Self(intrinsics!(_mm256_set1_epi16(value)))
     }
@@ -172,6 +184,8 @@ impl<const VAES: bool> Vector for Ymm<VAES> {
 }
 
 impl<const VAES: bool> AesVector for Ymm<VAES> {
+    const WIDE_AES: bool = VAES;
+
     aes_rounds! {
         aes_round: _mm256_aesenc_epi128, _mm_aesenc_si128;
         aes_last_round: _mm256_aesenclast_epi128, _mm_aesenclast_si128;

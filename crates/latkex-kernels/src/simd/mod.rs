@@ -124,6 +124,12 @@ pub(crate) trait Vector:
         (Self::splat(i16::from_le_bytes(bits)) & each).equal(each)
     }
 
+    /// The same value, but the compiler may not move its computation past that of another pinned value.
+    #[inline(always)]
+    fn pinned(self) -> Self {
+        self
+    }
+
     /// Negates the lanes where `mask` is all ones.
     #[inline(always)]
     fn negate_where(self, mask: Self) -> Self {
@@ -139,6 +145,9 @@ pub(crate) trait Vector:
 
 /// A vector whose halves are two AES states. A CPU that has AES also multiplies without carries.
 pub(crate) trait AesVector: Vector + Carryless {
+    /// Whether one instruction does a round on both halves.
+    const WIDE_AES: bool = false;
+
     /// SubBytes, ShiftRows, MixColumns, AddRoundKey.
     fn aes_round(self, key: Self) -> Self;
     /// SubBytes, ShiftRows, AddRoundKey.

@@ -178,7 +178,7 @@ impl Scheme for Frodo {
 
     fn fix_parameter(&self, backend: Backend, random: &mut dyn Random) -> Result<Box<dyn Initiator>, Error> {
         let seed = random.noise_source(backend)?.public_seed();
-        Ok(Box::new(CachedMatrix { set: *self, seed, a: PublicMatrix::Aes(&seed).expand(self.0.n) }))
+        Ok(Box::new(CachedMatrix { set: *self, seed, a: PublicMatrix::Aes(&seed).expand(backend, self.0.n) }))
     }
 }
 

@@ -73,9 +73,9 @@ impl FrodoKem {
         if self.matrix_from_shake { PublicMatrix::Shake(seed_a) } else { PublicMatrix::Aes(seed_a) }
     }
 
-    fn hash_of_key(&self, pk: &[u8]) -> Vec<u8> {
+    fn hash_of_key(&self, backend: Backend, pk: &[u8]) -> Vec<u8> {
         let mut pkh = vec![0; self.len()];
-        self.hash.hash(pk, &[], &mut pkh);
+        self.hash.hash(backend, pk, &[], &mut pkh);
         pkh
     }
 
@@ -88,7 +88,7 @@ impl FrodoKem {
         shapes: [(usize, usize); N],
     ) -> [Matrix; N] {
         let mut stream = SecretVec::zeroed(shapes.iter().map(|(rows, columns)| 2 * rows * columns).sum());
-        self.hash.hash(&[tag], seed_se, &mut stream);
+        self.hash.hash(backend, &[tag], seed_se, &mut stream);
         let mut rest = &stream[..];
         shapes.map(|(rows, columns)| {
             let words;
@@ -103,7 +103,7 @@ impl FrodoKem {
         let (seed_se, z) = seed[self.len()..].split_at(self.seed_se_len());
 
         let mut pk = vec![0; self.sizes().public];
-        self.hash.hash(z, &[], &mut pk[..SEED_A]);
+        self.hash.hash(backend, z, &[], &mut pk[..SEED_A]);
         // Public: seedA is the start of the public key.
         declassify(&mut pk[..SEED_A]);
         let [s_transposed, mut b] = self.noise(backend, 0x5f, seed_se, [(NBAR, n), (n, NBAR)]);
@@ -111,7 +111,7 @@ impl FrodoKem {
         b.pack(backend, HighFirst, self.lwe.log_q, &mut pk[SEED_A..]);
         // Public: it is the public key.
         declassify(&mut pk);
-        Ok(Box::new(SecretKey { set: *self, seed, pkh: self.hash_of_key(&pk), pk, s_transposed }))
+        Ok(Box::new(SecretKey { set: *self, seed, pkh: self.hash_of_key(backend, &pk), pk, s_transposed }))
     }
 
     /// Encrypts u under the salt that `ciphertext` ends with, fills in the rest of it, and returns k.
@@ -121,7 +121,7 @@ impl FrodoKem {
         let (c2, salt) = rest.split_at_mut(NBAR * log_q as usize);
 
         let mut seed_se_and_k = SecretVec::zeroed(self.seed_se_len() + self.len());
-        self.hash.hash(&SecretVec([pkh, u].concat()), salt, &mut seed_se_and_k);
+        self.hash.hash(backend, &SecretVec([pkh, u].concat()), salt, &mut seed_se_and_k);
         let (seed_se, k) = seed_se_and_k.split_at(self.seed_se_len());
         let [s1, mut b1, mut c] = self.noise(backend, 0x96, seed_se, [(NBAR, n), (NBAR, n), (NBAR, NBAR)]);
 
@@ -169,8 +169,8 @@ impl Scheme for FrodoKem {
         random.fill(&mut u_and_salt)?;
         let ((u, salt), salt_at) = (u_and_salt.split_at(self.len()), ciphertext.len() - self.salt_len());
         ciphertext[salt_at..].copy_from_slice(salt);
-        let k = self.encrypt(backend, public, &self.hash_of_key(public), u, ciphertext);
-        self.hash.hash(ciphertext, &k, shared);
+        let k = self.encrypt(backend, public, &self.hash_of_key(backend, public), u, ciphertext);
+        self.hash.hash(backend, ciphertext, &k, shared);
         Ok(())
     }
 }
@@ -190,7 +190,7 @@ impl Key for SecretKey {
         let (mut again, mut chosen) = (SecretVec(ciphertext.into()), SecretVec(self.seed[..set.len()].into()));
         let k = set.encrypt(backend, &self.pk, &self.pkh, &u, &mut again);
         copy_if(equal(ciphertext, &again), &k, &mut chosen);
-        set.hash.hash(ciphertext, &chosen, shared);
+        set.hash.hash(backend, ciphertext, &chosen, shared);
         Ok(())
     }
 }
@@ -214,7 +214,7 @@ impl Storable for FrodoKem {
     }
 
     /// s ‖ pk ‖ Sᵀ ‖ pkh
-    fn import(&self, _: Backend, secret: &[u8]) -> Result<Box<dyn StoredKey>, Error> {
+    fn import(&self, backend: Backend, secret: &[u8]) -> Result<Box<dyn StoredKey>, Error> {
         let (s, rest) = secret.split_at(self.len());
         let (pk, rest) = rest.split_at(self.sizes().public);
         let (s_transposed, pkh) = rest.split_at(2 * NBAR * self.lwe.n);
@@ -222,7 +222,7 @@ impl Storable for FrodoKem {
         // Public: they are the public key and its hash.
         declassify(&mut pk);
         declassify(&mut pkh);
-        if pkh != self.hash_of_key(&pk) {
+        if pkh != self.hash_of_key(backend, &pk) {
             return Err(Error::InconsistentKey);
         }
         let s_transposed = Matrix::from_bytes(NBAR, self.lwe.n, s_transposed);

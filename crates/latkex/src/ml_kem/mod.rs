@@ -51,9 +51,9 @@ impl MlKem {
 }
 
 /// (K, r) ← G(m ‖ h)
-fn key_and_coins(m: &[u8; 32], h: &[u8; 32]) -> SecretBytes<64> {
+fn key_and_coins(backend: Backend, m: &[u8; 32], h: &[u8; 32]) -> SecretBytes<64> {
     let mut output = SecretBytes::ZERO;
-    G.hash(m, h, &mut *output);
+    G.hash(backend, m, h, &mut *output);
     output
 }
 
@@ -89,7 +89,7 @@ impl Scheme for MlKem {
         let mut h = [0; 32];
         let ek = EncryptionKey::parse(*self, backend, Input::PublicKey, public, H.job(public, &[], &mut h))?;
         let m = random.draw()?;
-        let key_and_coins = key_and_coins(&m, &h);
+        let key_and_coins = key_and_coins(backend, &m, &h);
         let (key, r) = key_and_coins.split_at(32);
         ek.encrypt(backend, &m, r, ciphertext, None);
         shared.copy_from_slice(key);
@@ -106,10 +106,10 @@ impl Key for DecapsulationKey {
         let mut rejection = Some(J.job(&self.seed[32..], c, shared));
         let h = self.h.unwrap_or_else(|| {
             let mut h = [0; 32];
-            keccak::run([rejection.take(), Some(H.job(&self.ek_bytes, &[], &mut h))].into_iter().flatten());
+            keccak::run(backend, [rejection.take(), Some(H.job(&self.ek_bytes, &[], &mut h))].into_iter().flatten());
             h
         });
-        let key_and_coins = key_and_coins(&m, &h);
+        let key_and_coins = key_and_coins(backend, &m, &h);
         let (key, r) = key_and_coins.split_at(32);
         let mut again = SecretBytes::<LONGEST_CIPHERTEXT>::ZERO;
         self.ek.encrypt(backend, &m, r, &mut again[..c.len()], rejection);
@@ -134,7 +134,7 @@ impl Storable for MlKem {
 
     fn generate_stored(&self, backend: Backend, random: &mut dyn Random) -> Result<Box<dyn StoredKey>, Error> {
         let mut key = self.generate_from(backend, random.draw()?);
-        H.hash(&key.ek_bytes, &[], key.h.insert([0; 32]));
+        H.hash(backend, &key.ek_bytes, &[], key.h.insert([0; 32]));
         Ok(key)
     }
 
@@ -170,7 +170,7 @@ impl StoredKey for DecapsulationKey {
         let (ek, rest) = rest.split_at_mut(self.ek_bytes.len());
         self.dk.encode(backend, dk);
         ek.copy_from_slice(&self.ek_bytes);
-        H.hash(ek, &[], &mut rest[..32]);
+        H.hash(backend, ek, &[], &mut rest[..32]);
         rest[32..].copy_from_slice(&self.seed[32..]);
     }
 }

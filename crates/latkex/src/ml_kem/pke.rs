@@ -69,7 +69,7 @@ fn expand_transposed<'a>(
     let entries = indices().zip(&mut streams).map(|(index, stream)| XOF.job(rho, index, &mut stream[..UNIFORM_BYTES]));
     // The identity maps let the callers' jobs take on the shorter lifetime of ours.
     #[allow(clippy::map_identity)]
-    keccak::run(first.into_iter().map(|job| job).chain(entries).chain(last.map(|job| job)));
+    keccak::run(backend, first.into_iter().map(|job| job).chain(entries).chain(last.map(|job| job)));
     let mut matrix = vec![Transform::ZERO; k * k];
     for ((entry, index), stream) in matrix.iter_mut().zip(indices()).zip(&streams) {
         entry.sample_vartime(backend, rho, index, stream);
@@ -105,7 +105,7 @@ pub(super) fn decode_vector(backend: Backend, input: Input, bytes: &[u8]) -> Res
 pub(super) fn generate(set: MlKem, backend: Backend, d: &[u8], ek: &mut [u8]) -> (EncryptionKey, DecryptionKey) {
     let MlKem { k, eta1, .. } = set;
     let mut seeds = SecretBytes::<64>::ZERO;
-    G.hash(d, &[k as u8], &mut *seeds);
+    G.hash(backend, d, &[k as u8], &mut *seeds);
     // Public: ρ is part of the public key.
     declassify(&mut seeds[..32]);
     let (rho, sigma) = seeds.split_at(32);
@@ -146,7 +146,7 @@ impl EncryptionKey {
         let MlKem { k, eta1, du, dv } = self.set;
         let mut noise = NoiseBytes::EMPTY;
         let etas = core::iter::repeat_n(eta1, k).chain(core::iter::repeat_n(ETA2, k + 1));
-        keccak::run(rider.into_iter().chain(noise.jobs(r, etas)));
+        keccak::run(backend, rider.into_iter().chain(noise.jobs(r, etas)));
         let (mut sample, mut poly) = (noise.sampler(backend), Poly::ZERO);
 
         let (mut y, mut by_y) = (Transform::ZERO, vec![Multiplier::ZERO; k]);

@@ -83,7 +83,7 @@ fn an_altered_ml_kem_ciphertext_gives_the_rejection_secret_wherever_it_was_alter
     for byte in 0..1088 {
         let (mut altered, mut expected) = (ciphertext.as_ref().to_vec(), [0; 32]);
         altered[byte] ^= 1 << (byte % 8);
-        SHAKE256.hash(&key.to_seed().unwrap()[32..], &altered, &mut expected);
+        SHAKE256.hash(latkex_kernels::Backend::current(), &key.to_seed().unwrap()[32..], &altered, &mut expected);
         assert_eq!(key.decapsulate(&altered).unwrap().as_ref(), expected);
         assert_eq!(one_use().decapsulate(&altered).unwrap().as_ref(), expected);
     }
@@ -96,7 +96,7 @@ fn an_altered_frodokem_ciphertext_gives_the_rejection_secret_in_each_of_its_part
     for byte in [0, 15615, 15616, 15743, 15744, 15791] {
         let (mut altered, mut expected) = (ciphertext.as_ref().to_vec(), [0; 24]);
         altered[byte] ^= 1;
-        SHAKE256.hash(&altered, &key.to_seed().unwrap()[..24], &mut expected);
+        SHAKE256.hash(latkex_kernels::Backend::current(), &altered, &key.to_seed().unwrap()[..24], &mut expected);
         assert_eq!(key.decapsulate(&altered).unwrap().as_ref(), expected);
     }
 }

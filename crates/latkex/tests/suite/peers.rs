@@ -13,7 +13,7 @@ fn entries_needing_more_blocks(public: &[u8]) -> usize {
     let (k, rho) = ((public.len() / 384) as u8, &public[public.len() - 32..]);
     let falls_short = |entry: &u8| {
         let mut stream = [0; 504];
-        SHAKE128.hash(rho, &[entry / k, entry % k], &mut stream);
+        SHAKE128.hash(latkex_kernels::Backend::current(), rho, &[entry / k, entry % k], &mut stream);
         let pairs = stream.chunks(3).map(|b| u32::from_le_bytes([b[0], b[1], b[2], 0]));
         pairs.flat_map(|pair| [pair & 0xfff, pair >> 12]).filter(|&x| x < 3329).count() < 256
     };

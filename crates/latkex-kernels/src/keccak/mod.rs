@@ -1,0 +1,202 @@
+//! SHA-3 and SHAKE (FIPS 202): one stream at a time, or many short jobs side by side in the permutation's lanes.
+
+mod permutation;
+
+use crate::{Backend, secret::wipe, simd::Lanes};
+use bytemuck::must_cast_ref;
+use permutation::{Consecutive, Interleaved, LANES, Single, States};
+
+/// A member of the SHA-3 family. The caller chooses the output's length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Function {
+    rate: usize,
+    suffix: u8,
+}
+
+/// SHAKE128.
+pub const SHAKE128: Function = Function { rate: 168, suffix: 0x1f };
+/// SHAKE256.
+pub const SHAKE256: Function = Function { rate: 136, suffix: 0x1f };
+/// SHA3-256, if 32 bytes are taken.
+pub const SHA3_256: Function = Function { rate: 136, suffix: 0x06 };
+/// SHA3-512, if 64 bytes are taken.
+pub const SHA3_512: Function = Function { rate: 72, suffix: 0x06 };
+
+/// One hash to compute. Its slices shrink as it is absorbed and squeezed.
+pub struct Job<'a> {
+    function: Function,
+    input: [&'a [u8]; 2],
+    padded: bool,
+    output: &'a mut [u8],
+}
+
+impl Function {
+    /// A job that will fill `output` with the hash of `first ‖ second`.
+    #[inline]
+    pub fn job<'a>(self, first: &'a [u8], second: &'a [u8], output: &'a mut [u8]) -> Job<'a> {
+        Job { function: self, input: [first, second], padded: false, output }
+    }
+
+    /// Fills `output` with the hash of `first ‖ second`.
+    pub fn hash(self, backend: Backend, first: &[u8], second: &[u8], output: &mut [u8]) {
+        let (mut job, mut state) = (self.job(first, second, output), Single([0; 25]));
+        while !job.output.is_empty() {
+            job.absorb_block(&mut state, 0);
+            state.permute(backend, [true; LANES]);
+            job.squeeze_block(&mut state, 0);
+        }
+        wipe(&mut state.0);
+    }
+}
+
+impl Job<'_> {
+    /// Adds the next block to the state, padded if it is the last. After that, does nothing.
+    #[inline(always)]
+    fn absorb_block(&mut self, states: &mut impl States, lane: usize) {
+        if self.padded {
+            return;
+        }
+        let (rate, mut filled) = (self.function.rate, 0);
+        for part in &mut self.input {
+            let (now, later) = part.split_at(part.len().min(rate - filled));
+            let (head, body) = now.split_at(now.len().min(filled.wrapping_neg() % 8));
+            let (words, tail) = body.as_chunks();
+            absorb_bytes(states, lane, filled, head);
+            for (index, &word) in (filled.div_ceil(8)..25).zip(words) {
+                *states.word(lane, index) ^= u64::from_le_bytes(word);
+            }
+            (filled, *part) = (filled + now.len(), later);
+            absorb_bytes(states, lane, filled - tail.len(), tail);
+        }
+        if filled < rate {
+            absorb_bytes(states, lane, filled, &[self.function.suffix]);
+            absorb_bytes(states, lane, rate - 1, &[0x80]);
+            self.padded = true;
+        }
+    }
+
+    /// Once the input is absorbed, writes the next block of output.
+    #[inline(always)]
+    fn squeeze_block(&mut self, states: &mut impl States, lane: usize) {
+        if !self.padded {
+            return;
+        }
+        let length = self.output.len().min(self.function.rate);
+        let (now, later) = core::mem::take(&mut self.output).split_at_mut(length);
+        let (words, tail) = now.as_chunks_mut();
+        for (index, word) in (0..25).zip(words) {
+            *word = states.word(lane, index).to_le_bytes();
+        }
+        if !tail.is_empty() {
+            tail.copy_from_slice(&states.word(lane, length / 8).to_le_bytes()[..tail.len()]);
+        }
+        self.output = later;
+    }
+}
+
+#[inline(always)]
+fn absorb_bytes(states: &mut impl States, lane: usize, position: usize, bytes: &[u8]) {
+    for (at, &byte) in (position..).zip(bytes) {
+        *states.word(lane, at / 8) ^= u64::from(byte) << (at % 8 * 8);
+    }
+}
+
+/// The endless output of SHAKE128 on a public seed, for samplers that cannot know how much they need.
+pub(crate) struct Shake128Blocks(Single);
+
+impl Shake128Blocks {
+    /// The seed is shorter than a block.
+    pub(crate) fn new(first: &[u8], second: &[u8]) -> Self {
+        let (mut state, mut job) = (Single([0; 25]), SHAKE128.job(first, second, &mut []));
+        job.absorb_block(&mut state, 0);
+        assert!(job.padded);
+        Self(state)
+    }
+
+    pub(crate) fn fill(&mut self, backend: Backend, blocks: &mut [[u8; 168]]) {
+        for block in blocks {
+            self.0.permute(backend, [true; LANES]);
+            block.copy_from_slice(&must_cast_ref::<_, [u8; 200]>(&self.0.0)[..168]);
+        }
+    }
+}
+
+/// Computes all the jobs. Each lane takes the next job as soon as it is free, so put long jobs first.
+pub fn run<'a>(backend: Backend, jobs: impl IntoIterator<Item = Job<'a>>) {
+    run_queue(backend, &mut jobs.into_iter().fuse());
+}
+
+fn run_queue(backend: Backend, queue: &mut dyn Iterator<Item = Job>) {
+    if backend.runs_own_keccak() {
+        let mut states = Interleaved([Lanes::ZERO; 25]);
+        run_in_lanes(backend, queue, &mut states);
+        wipe(&mut states.0);
+    } else {
+        let mut states = Consecutive([[0; 25]; LANES]);
+        run_in_lanes(backend, queue, &mut states);
+        wipe(&mut states.0);
+    }
+}
+
+fn run_in_lanes(backend: Backend, queue: &mut dyn Iterator<Item = Job>, states: &mut impl States) {
+    let mut jobs: [Option<Job>; LANES] = core::array::from_fn(|_| queue.next());
+    while jobs.iter().any(Option::is_some) {
+        for (lane, job) in jobs.iter_mut().enumerate() {
+            job.iter_mut().for_each(|job| job.absorb_block(states, lane));
+        }
+        states.permute(backend, jobs.each_ref().map(Option::is_some));
+        for (lane, slot) in jobs.iter_mut().enumerate() {
+            let Some(job) = slot else { continue };
+            job.squeeze_block(states, lane);
+            if job.output.is_empty() {
+                *slot = queue.next();
+                (0..25).for_each(|index| *states.word(lane, index) = 0);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use sha3::digest::{Digest, ExtendableOutput};
+    use std::{vec, vec::Vec};
+
+    fn expected(function: Function, input: &[u8], length: usize) -> Vec<u8> {
+        let mut output = vec![0; length];
+        match function {
+            SHAKE128 => sha3::Shake128::digest_xof(input, &mut output),
+            SHAKE256 => sha3::Shake256::digest_xof(input, &mut output),
+            SHA3_256 => output = sha3::Sha3_256::digest(input).to_vec(),
+            _ => output = sha3::Sha3_512::digest(input).to_vec(),
+        }
+        output
+    }
+
+    #[test]
+    fn batches_and_single_hashes_match_the_sha3_crate_at_every_input_length() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let data: Vec<u8> = (0..700).map(|_| rng.u8(..)).collect();
+        for (backend, length) in Backend::available().flat_map(|backend| (0..350).map(move |length| (backend, length)))
+        {
+            let mut cases: Vec<_> = (0..1 + length % 9)
+                .map(|i| {
+                    let (function, size) =
+                        [(SHAKE128, rng.usize(1..600)), (SHAKE256, 136 * i), (SHA3_256, 32), (SHA3_512, 64)][i % 4];
+                    let input = &data[..length + 37 * i];
+                    (function, input, rng.usize(..=input.len()), vec![0; size])
+                })
+                .collect();
+            run(
+                backend,
+                cases.iter_mut().map(|(function, input, cut, out)| function.job(&input[..*cut], &input[*cut..], out)),
+            );
+            for (function, input, cut, batched) in cases {
+                let mut single = vec![0; batched.len()];
+                function.hash(backend, &input[..cut], &input[cut..], &mut single);
+                assert_eq!(batched, expected(function, input, batched.len()));
+                assert_eq!(single, batched);
+            }
+        }
+    }
+}
