@@ -1,6 +1,7 @@
 //! `cargo xtask`: checks and benchmarks that need other programs. Each installs what it needs.
 
 mod bench;
+mod cross;
 mod dist;
 mod interop;
 mod task;
@@ -16,6 +17,7 @@ const TASKS: &[Task] = &[
     Task { name: "interop", about: "[SUITE…]  test against other implementations", run: interop::run },
     Task { name: "bench", about: "[WHAT] [ARGUMENT…]  measure against the targets", run: bench::run },
     Task { name: "tor", about: "[demo|build]  build Tor with the hybrid handshake, and try it", run: tor::run },
+    Task { name: "cross", about: "[PART]  known answers on other CPUs and without std", run: cross::run },
     Task { name: "dist", about: "build the Debian package", run: dist::run },
     Task { name: "soak", about: "watch servers' memory over a long run", run: interop::openssl::soak::run },
 ];

@@ -1,0 +1,92 @@
+//! AArch64 CPUs with all the cryptographic extensions, with some, and with none.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::cpu::{Cpu, in_parallel};
+use super::report;
+use super::toolchain::{AARCH64, AARCH64_GCC, Toolchain};
+use crate::tools::process::Run;
+use crate::tools::{install, workspace};
+
+pub fn run(_: &[String]) -> Result<()> {
+    let rust = install_tools()?;
+    let (program, tests) = (rust.known_answers(AARCH64)?, rust.kernel_tests(AARCH64)?);
+    let jobs: [&(dyn Fn() -> Result<()> + Sync); 3] = [
+        // AES and SHA-2, but no SHA-3.
+        &|| check(&model("cortex-a53"), &program, &[], &tests),
+        &|| check(&model("max"), &program, &["--long", "neon-aes"], &tests),
+        &|| check_without_extensions(&rust, &program, &tests),
+    ];
+    in_parallel(&jobs, |job| job())
+}
+
+pub fn install_tools() -> Result<Toolchain> {
+    install::apt(&["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"])?;
+    Toolchain::install()
+}
+
+/// One of QEMU's CPUs. They all have AES.
+pub fn model(name: &str) -> Cpu {
+    let options = ["-cpu", name, "-L", "/usr/aarch64-linux-gnu"].map(OsString::from).to_vec();
+    let backends = ["portable", "neon", "neon-aes"];
+    Cpu { name: name.into(), emulator: "qemu-aarch64", options, backends, best: "neon-aes" }
+}
+
+/// A Cortex-A53 that reports no extensions, as in a Raspberry Pi 3.
+pub fn without_extensions(rust: &Toolchain) -> Result<Cpu> {
+    let mut preload = OsString::from("LD_PRELOAD=");
+    preload.push(shared_library(rust, Command::new(AARCH64_GCC), "hide_extensions")?);
+    let mut cpu = Cpu { name: "cortex-a53, no extensions".into(), best: "neon", ..model("cortex-a53") };
+    cpu.options.extend(["-E".into(), preload]);
+    Ok(cpu)
+}
+
+/// Compiles `NAME.c` of this folder.
+pub fn shared_library(rust: &Toolchain, mut compiler: Command, name: &str) -> Result<PathBuf> {
+    let source = workspace::root().join(format!("xtask/src/cross/{name}.c"));
+    let library = rust.target_dir.join(format!("{name}.so"));
+    compiler.args(["-O2", "-Wall", "-shared", "-fPIC", "-o"]).arg(&library).arg(source).run()?;
+    Ok(library)
+}
+
+fn check(cpu: &Cpu, program: &Path, which: &[&str], tests: &Path) -> Result<()> {
+    cpu.check(program, which)?;
+    let output = cpu.run(tests).read()?;
+    let passed = output.split("test result: ok. ").nth(1).and_then(|summary| summary.split(' ').next());
+    let passed = passed.filter(|&count| count != "0").context("no kernel test ran")?;
+    report(&cpu.name, &format!("{passed} kernel tests passed"));
+    Ok(())
+}
+
+/// The hidden instructions still work, so QEMU's log of all the code that it ran must show that none was used.
+fn check_without_extensions(rust: &Toolchain, program: &Path, tests: &Path) -> Result<()> {
+    let folder = workspace::temp_dir()?;
+    let log = folder.path().join("log");
+    let extensions_used = |mut cpu: Cpu, arguments: &[&str]| {
+        cpu.options.extend(["-d".into(), "in_asm".into(), "-D".into(), log.clone().into()]);
+        cpu.run(program).args(arguments).read()?;
+        anyhow::Ok(fs::read_to_string(&log)?.lines().find(|line| needs_extension(line)).map(String::from))
+    };
+
+    let cpu = without_extensions(rust)?;
+    check(&cpu, program, &["neon"], tests)?;
+    let control = extensions_used(model("cortex-a53"), &["backend"])?;
+    ensure!(control.is_some(), "QEMU's log shows no extension even where one is used");
+    let name = cpu.name.clone();
+    let used = extensions_used(cpu, &["check", "neon"])?;
+    ensure!(used.is_none(), "{name}: ran {}", used.unwrap_or_default());
+    report(&name, "ran no instruction of an extension");
+    Ok(())
+}
+
+/// Takes an address, an encoding, a mnemonic and operands. Of PMULL, only the 64-bit form belongs to an extension.
+fn needs_extension(line: &str) -> bool {
+    let mnemonic = line.split_whitespace().nth(2).unwrap_or_default();
+    ["aes", "sha1", "sha256"].iter().any(|prefix| mnemonic.starts_with(prefix))
+        || mnemonic.starts_with("pmull") && line.contains(".1q")
+}

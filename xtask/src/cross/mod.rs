@@ -1,0 +1,73 @@
+//! `cargo xtask cross [PART]`: known answers on other CPUs, without `std`, and with the oldest Rust that we support.
+
+mod arm;
+mod count;
+mod cpu;
+mod toolchain;
+mod x86;
+
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+
+use crate::task::{self, Task};
+use crate::tools::process::{Run, find_program};
+use crate::tools::{install, workspace};
+use toolchain::{AARCH64, Toolchain, WASM32, X86_64};
+
+/// All but `count` run by default.
+const PARTS: &[Task] = &[
+    Task { name: "x86", about: "x86-64 CPUs that lack one feature or another", run: x86::run },
+    Task { name: "arm", about: "AArch64 CPUs with and without the extensions", run: arm::run },
+    Task { name: "wasm", about: "WebAssembly, without std", run: wasm },
+    Task { name: "oldest", about: "every crate, with the oldest Rust that we support", run: oldest },
+    Task { name: "count", about: "[SCHEME…]  instructions of an exchange on AArch64, by back end", run: count::run },
+];
+
+pub fn run(arguments: &[String]) -> Result<()> {
+    match arguments.split_first() {
+        Some((name, _)) if task::asks_for_help(name) => task::print_help("cargo xtask cross [PART]", PARTS),
+        Some((name, rest)) => {
+            let part = task::find(PARTS, name)?;
+            ensure!(rest.is_empty() || part.name == "count", "`{name}` takes no arguments");
+            (part.run)(rest)
+        }
+        None => PARTS.iter().filter(|part| part.name != "count").try_for_each(|part| {
+            let start = Instant::now();
+            (part.run)(&[])?;
+            println!("{} passed in {} s", part.name, start.elapsed().as_secs());
+            Ok(())
+        }),
+    }
+}
+
+fn wasm(_: &[String]) -> Result<()> {
+    if find_program("node").is_none() {
+        install::apt(&["nodejs"])?;
+    }
+    let module = Toolchain::install()?.known_answers(WASM32)?.with_extension("wasm");
+    let script = workspace::root().join("xtask/known-answers/run.mjs");
+    report(WASM32, &Command::new("node").arg(script).arg(module).read()?);
+    Ok(())
+}
+
+fn oldest(_: &[String]) -> Result<()> {
+    let rust = Toolchain::install()?;
+    report("this CPU", &Command::new(rust.known_answers(X86_64)?).args(["check", "--long"]).read()?);
+
+    // The vector code has conditions of its own, which WebAssembly never meets.
+    let mut bare = rust.cargo("check", X86_64);
+    bare.args(["--target", AARCH64, "--package", "latkex", "--no-default-features", "--features", "kem"]).run()?;
+    report("without std", "the library compiles for x86-64 and AArch64");
+
+    let crates = std::fs::read_dir(workspace::root().join("crates"))?.collect::<Result<Vec<_>, _>>()?;
+    let packages = crates.iter().flat_map(|folder| ["--package".into(), folder.file_name()]);
+    rust.cargo("check", X86_64).args(packages).run()?;
+    report(&format!("Rust {}", toolchain::VERSION), &format!("{} crates compile", crates.len()));
+    Ok(())
+}
+
+fn report(subject: &str, outcome: &str) {
+    println!("{subject:<32} {}", outcome.trim());
+}

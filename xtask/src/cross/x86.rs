@@ -1,0 +1,35 @@
+//! x86-64 CPUs that lack what the fast code needs. QEMU kills a program that uses a missing instruction.
+
+use anyhow::Result;
+
+use super::cpu::{Cpu, in_parallel};
+use super::toolchain::{Toolchain, X86_64};
+use crate::tools::install;
+
+/// QEMU's name for each CPU, and its best back end.
+const MODELS: &[(&str, &str)] = &[
+    // The baseline: nothing after SSE3.
+    ("qemu64", "portable"),
+    // AES and AVX, but no AVX2.
+    ("SandyBridge", "portable"),
+    // Hypervisors can mask single features.
+    ("Broadwell,-aes", "portable"),
+    ("Broadwell,-bmi2", "portable"),
+    // CPUID shows AVX2, but the system does not save its registers.
+    ("Broadwell,-xsave", "portable"),
+    // No ADX, so no fast curves.
+    ("Haswell", "avx2"),
+    // No VAES.
+    ("Broadwell", "avx2"),
+];
+
+pub fn run(_: &[String]) -> Result<()> {
+    install::apt(&["qemu-user"])?;
+    let program = Toolchain::install()?.known_answers(X86_64)?;
+    in_parallel(MODELS, |&(model, best)| {
+        // `check=off` silences warnings about features that only an operating system would miss.
+        let options = vec!["-cpu".into(), format!("{model},check=off").into()];
+        let backends = ["portable", "avx2", "avx2-vaes"];
+        Cpu { name: model.into(), emulator: "qemu-x86_64", options, backends, best }.check(&program, &[best])
+    })
+}
