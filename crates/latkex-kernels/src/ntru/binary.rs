@@ -1,6 +1,6 @@
 //! The ring modulo 2, with one bit for each coefficient.
 
-use super::{Degree, Poly, Ring, VECTORS};
+use super::{Degree, Poly, Ring, VECTORS, opaque};
 use crate::secret::{Choice, equal};
 use crate::simd::{Block, Carryless, Software, Vector};
 use bytemuck::{must_cast_slice, must_cast_slice_mut};
@@ -15,7 +15,7 @@ impl Bits {
     /// All ones in the lanes of a polynomial's vector whose bits are set.
     #[inline(always)]
     pub(super) fn lanes<V: Vector>(&self, vector: usize) -> V {
-        V::from_bits(self.0.values()[vector])
+        opaque(V::from_bits(self.0.values()[vector]))
     }
 }
 

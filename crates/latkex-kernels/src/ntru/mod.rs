@@ -160,6 +160,13 @@ fn centre<V: Vector>(a: V) -> V {
     (a << (16 - LOG_Q)).shr_signed(16 - LOG_Q)
 }
 
+/// Hides that a mask came from a comparison. Where vectors are only arrays, the compiler would turn its uses into
+/// branches.
+#[inline(always)]
+fn opaque<V: Vector>(mask: V) -> V {
+    if V::NATIVE { mask } else { core::hint::black_box(mask) }
+}
+
 /// The numbers of the lanes of a row's vector.
 #[inline(always)]
 fn lane_numbers<V: Vector>(vector: usize) -> V {

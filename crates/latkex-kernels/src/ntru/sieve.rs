@@ -1,6 +1,6 @@
 //! Rejection sampling that does not show what it rejects.
 
-use super::{lane_numbers, load};
+use super::{lane_numbers, load, opaque};
 use crate::simd::Vector;
 use bytemuck::must_cast_slice;
 
@@ -53,11 +53,11 @@ pub(super) fn compact<V: Vector>(values: &mut [V], marks: &mut [V], most_dropped
     for digit in 0..usize::BITS - most_dropped.leading_zeros() {
         let step = V::splat(1 << digit);
         for i in 0..len {
-            let stays = (distances[i] & step).equal(V::zero());
+            let stays = opaque((distances[i] & step).equal(V::zero()));
             let from = (16 * i + (1 << digit)).min(16 * len);
             let (value, distance): (V, V) =
                 (load(must_cast_slice(values), from), load(must_cast_slice(distances), from));
-            let arrives = (distance & step).equal(step);
+            let arrives = opaque((distance & step).equal(step));
             values[i] = (values[i] & stays) | (value & arrives);
             distances[i] = (distances[i] & stays) | (distance & arrives);
         }

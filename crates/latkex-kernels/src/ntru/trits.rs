@@ -1,7 +1,7 @@
 //! Polynomials modulo 3, and their conversions to and from bytes.
 
 use super::sieve::compact;
-use super::{Degree, Poly, Ring, VECTORS, centre};
+use super::{Degree, Poly, Ring, VECTORS, centre, opaque};
 use crate::pack::{BitOrder::HighFirst, pack, unpack};
 use crate::secret::Choice;
 use crate::simd::{Vector, narrow, widen};
@@ -71,7 +71,7 @@ impl Ring {
         let found = dispatch!(self.backend, |V| {
             let (bytes, marks) = (V::view_mut(bytes), V::view_mut(marks));
             for i in 0..len {
-                marks[i] = V::splat(243).greater(bytes[i]);
+                marks[i] = opaque(V::splat(243).greater(bytes[i]));
             }
             let found = compact(bytes, marks, stream.len() - wanted);
             let (mut bytes, mut phase): (&[u8], _) = (must_cast_slice(bytes), 0);
