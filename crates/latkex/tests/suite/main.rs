@@ -4,6 +4,8 @@ mod bad_input;
 mod catalogue;
 mod keys;
 mod known_answers;
+mod ntru;
+mod ntru_model;
 mod options;
 mod peers;
 mod transcript;

@@ -4,6 +4,7 @@
 
 mod frodo_kem;
 mod ml_kem;
+mod ntru;
 mod papers;
 
 use serde_json::Value;
