@@ -38,7 +38,7 @@ pub fn provider(base: CryptoProvider) -> CryptoProvider {
     with_groups(base, group(&Kem::default()).into_iter().collect())
 }
 
-/// Makes the schemes that `names` lists the post-quantum groups of `base`, in that order, ahead of its classical groups.
+/// Makes the named schemes the post-quantum groups of `base`, in that order, ahead of its classical groups.
 ///
 /// A rustls server prefers P-384, P-521 and X448 to every group that it doesn't know, which is all but the ML-KEM ones.
 /// So if such a group is named, those curves are left out: they would silently win.

@@ -1,6 +1,6 @@
 //! Times whole exchanges of latkex and of other implementations, in units of X: one X25519 exchange with aws-lc-rs.
 //!
-//! Usage: `exchange-bench RESULTS.json [--check] [SCHEME…]`. With `LATKEX_BACKEND=portable`, it compares portable code.
+//! Usage: `exchange-bench RESULTS.json [--check] [SCHEME…]`.
 
 mod classical;
 mod peers;

@@ -1,4 +1,4 @@
-//! Our rustls groups against OpenSSL 3.5 and Go, in both roles. `latkex serve` is our server, and `latkex probe` our client.
+//! Our rustls groups against OpenSSL 3.5 and Go. `latkex serve` is our server, and `latkex probe` our client.
 
 use std::time::Duration;
 

@@ -84,8 +84,8 @@ pub fn csv(findings: &[Finding]) -> Result<(), Failure> {
     output::bytes(&writer.into_inner().context("cannot encode the report")?)
 }
 
-/// Text that a spreadsheet shows as text. It takes `=`, `+`, `-` or `@` for the start of a formula, unless an apostrophe
-/// comes first; and in many countries, it starts a new cell at a semicolon.
+/// Text that a spreadsheet shows as text. It takes `=`, `+`, `-` or `@` for the start of a formula, unless an
+/// apostrophe comes first; and in many countries, it starts a new cell at a semicolon.
 fn cell(value: Option<impl Display>) -> String {
     let text = escape(&value.map(|value| value.to_string()).unwrap_or_default());
     let defuse = |part: &str| match part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']) {
