@@ -25,7 +25,11 @@ fn noise_of_run(kem: &Kem, run: u32) -> ([Vec<i8>; 5], Vec<u8>) {
         Parameters::Frodo(set) => {
             let seed = first.public_seed::<16>();
             let (i, r) = (Frodo(set).initiator_noise(backend, first), Frodo(set).responder_noise(backend, second));
-            (seed.to_vec(), [i.s_transposed.transposed(), i.e, r.s1, r.e1, r.e2].map(|m| small(m.entries())), vec![])
+            (
+                seed.to_vec(),
+                [i.s_transposed.transposed(backend), i.e, r.s1, r.e1, r.e2].map(|m| small(m.entries())),
+                vec![],
+            )
         }
         _ => {
             let r = bcns15::ResponderNoise::draw(second);

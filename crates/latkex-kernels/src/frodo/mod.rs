@@ -5,8 +5,9 @@ mod public;
 #[cfg(test)]
 mod tests;
 
+use crate::keccak::Stream;
 use crate::pack::{BitOrder, pack, unpack};
-use crate::simd::{Buffer, Vector};
+use crate::simd::{Buffer, Vector, transpose_halves};
 use crate::{Backend, NoiseSource};
 
 pub use product::Rows;
@@ -37,6 +38,13 @@ impl Matrix {
         matrix
     }
 
+    /// Entries from the next little-endian words of a hash.
+    pub fn read(stream: &mut Stream, rows: usize, columns: usize) -> Self {
+        let mut matrix = Self::zeroed(rows, columns);
+        stream.read(bytemuck::must_cast_slice_mut(matrix.entries_mut()));
+        matrix
+    }
+
     /// Entries from little-endian words.
     pub fn from_bytes(rows: usize, columns: usize, bytes: &[u8]) -> Self {
         let mut matrix = Self::zeroed(rows, columns);
@@ -60,12 +68,24 @@ impl Matrix {
     }
 
     /// The transpose.
-    pub fn transposed(&self) -> Self {
+    pub fn transposed(&self, backend: Backend) -> Self {
         let mut result = Self::zeroed(self.columns, self.rows);
         let (from, to) = (self.entries(), result.entries_mut());
-        for column in 0..self.columns {
-            for (row, entry) in to[column * self.rows..][..self.rows].iter_mut().enumerate() {
-                *entry = from[row * self.columns + column];
+        // At the usual width, sixteen rows go at a time: one in each half of eight vectors.
+        let blocks = if self.columns == 8 { self.rows / 16 } else { 0 };
+        dispatch!(backend, |V| for (block, rows) in (0..blocks).zip(self.bytes().as_chunks().0.as_chunks::<16>().0) {
+            let mut x = [V::zero(); 8];
+            for i in 0..8 {
+                x[i] = V::from_halves(&rows[i], &rows[i + 8]);
+            }
+            transpose_halves(&mut x);
+            for column in 0..8 {
+                to[column * self.rows + 16 * block..][..16].copy_from_slice(&x[column].get::<[i16; 16]>());
+            }
+        });
+        for row in 16 * blocks..self.rows {
+            for column in 0..self.columns {
+                to[column * self.rows + row] = from[row * self.columns + column];
             }
         }
         result

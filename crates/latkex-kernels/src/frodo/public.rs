@@ -50,6 +50,9 @@ impl PublicMatrix<'_> {
                     dispatch!(backend, |V| multiply_right::<V>(rows, &weights, &mut products[row..]));
                 });
             }
+            if width == SECRETS {
+                return add_entries(sum.entries_mut(), products.as_flattened());
+            }
             for (row, products) in products.iter().enumerate() {
                 add_entries(&mut sum.entries_mut()[row * width..][first..width], products);
             }

@@ -45,13 +45,13 @@ fn products_match_the_definition_for_every_source_and_shape() {
             for (backend, source) in
                 Backend::available().flat_map(|b| [(b, seeded), (b, PublicMatrix::Stored(&stored))])
             {
-                let (mut left, mut right) = (e.clone(), e.transposed());
+                let (mut left, mut right) = (e.clone(), e.transposed(backend));
                 source.add_left_product(backend, &s, &mut left);
                 source.add_right_product(backend, &s, &mut right);
                 assert_eq!(left.entries(), plain_product_plus(&s, &a, &e), "{backend:?} {n}");
                 assert_eq!(
                     right.entries(),
-                    plain_product_plus(&a, &s.transposed(), &e.transposed()),
+                    plain_product_plus(&a, &s.transposed(backend), &e.transposed(backend)),
                     "{backend:?} {n}"
                 );
             }
@@ -60,7 +60,7 @@ fn products_match_the_definition_for_every_source_and_shape() {
         for backend in Backend::available() {
             let mut sum = small.clone();
             sum.add_product(backend, &x, &s);
-            assert_eq!(sum.entries(), plain_product_plus(&x, &s.transposed(), &small));
+            assert_eq!(sum.entries(), plain_product_plus(&x, &s.transposed(backend), &small));
         }
     }
 }

@@ -39,17 +39,28 @@ impl Function {
 
     /// Fills `output` with the hash of `first ‖ second`.
     pub fn hash(self, backend: Backend, first: &[u8], second: &[u8], output: &mut [u8]) {
-        let (mut job, mut state) = (self.job(first, second, output), Single([0; 25]));
-        while !job.output.is_empty() {
-            job.absorb_block(&mut state, 0);
-            state.permute(backend, [true; LANES]);
-            job.squeeze_block(&mut state, 0);
-        }
-        wipe(&mut state.0);
+        self.stream(backend, first, second).read(output);
+    }
+
+    /// The hash of `first ‖ second`, for a reader that takes it in pieces or cannot know how much it needs.
+    #[inline]
+    pub fn stream(self, backend: Backend, first: &[u8], second: &[u8]) -> Stream {
+        let mut stream = Stream { backend, state: Single([0; 25]), rate: self.rate, position: self.rate };
+        self.job(first, second, &mut []).absorb(backend, &mut stream.state);
+        stream
     }
 }
 
 impl Job<'_> {
+    /// Absorbs everything, and leaves the last permutation to whoever squeezes.
+    fn absorb(&mut self, backend: Backend, state: &mut Single) {
+        self.absorb_block(state, 0);
+        while !self.padded {
+            state.permute(backend, [true; LANES]);
+            self.absorb_block(state, 0);
+        }
+    }
+
     /// Adds the next block to the state, padded if it is the last. After that, does nothing.
     #[inline(always)]
     fn absorb_block(&mut self, states: &mut impl States, lane: usize) {
@@ -84,7 +95,11 @@ impl Job<'_> {
         let length = self.output.len().min(self.function.rate);
         let (now, later) = core::mem::take(&mut self.output).split_at_mut(length);
         let (words, tail) = now.as_chunks_mut();
-        for (index, word) in (0..25).zip(words) {
+        let (fours, rest) = words.as_chunks_mut::<4>();
+        for (four, words) in (0..5).zip(fours) {
+            *words = [0, 1, 2, 3].map(|i| states.word(lane, 4 * four + i).to_le_bytes());
+        }
+        for (index, word) in (length / 32 * 4..25).zip(rest) {
             *word = states.word(lane, index).to_le_bytes();
         }
         if !tail.is_empty() {
@@ -101,23 +116,34 @@ fn absorb_bytes(states: &mut impl States, lane: usize, position: usize, bytes: &
     }
 }
 
-/// The endless output of SHAKE128 on a public seed, for samplers that cannot know how much they need.
-pub(crate) struct Shake128Blocks(Single);
+/// The output of one hash, to be read piece by piece. It is wiped when dropped.
+pub struct Stream {
+    backend: Backend,
+    state: Single,
+    rate: usize,
+    /// How much of the current block has been read.
+    position: usize,
+}
 
-impl Shake128Blocks {
-    /// The seed is shorter than a block.
-    pub(crate) fn new(first: &[u8], second: &[u8]) -> Self {
-        let (mut state, mut job) = (Single([0; 25]), SHAKE128.job(first, second, &mut []));
-        job.absorb_block(&mut state, 0);
-        assert!(job.padded);
-        Self(state)
-    }
-
-    pub(crate) fn fill(&mut self, backend: Backend, blocks: &mut [[u8; 168]]) {
-        for block in blocks {
-            self.0.permute(backend, [true; LANES]);
-            block.copy_from_slice(&must_cast_ref::<_, [u8; 200]>(&self.0.0)[..168]);
+impl Stream {
+    /// Fills `output` with the next bytes.
+    pub fn read(&mut self, mut output: &mut [u8]) {
+        while !output.is_empty() {
+            if self.position == self.rate {
+                self.state.permute(self.backend, [true; LANES]);
+                self.position = 0;
+            }
+            let now;
+            (now, output) = output.split_at_mut(output.len().min(self.rate - self.position));
+            now.copy_from_slice(&must_cast_ref::<_, [u8; 200]>(&self.state.0)[self.position..][..now.len()]);
+            self.position += now.len();
         }
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        wipe(&mut self.state.0);
     }
 }
 

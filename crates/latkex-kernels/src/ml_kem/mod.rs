@@ -1,7 +1,7 @@
 //! The ring of ML-KEM (FIPS 203): Z₃₃₂₉\[X\]/(X²⁵⁶ + 1).
 
 use crate::Backend;
-use crate::keccak::Shake128Blocks;
+use crate::keccak::SHAKE128;
 use crate::pack::{BitOrder::LowFirst, pack, read_fields, unpack};
 use crate::rejection::keep_vartime;
 use crate::ring::butterfly::{Tree, gather, scatter};
@@ -96,16 +96,16 @@ impl Poly {
     }
 
     /// Adds NTT⁻¹(Σ aᵢ ∘ bᵢ) (Algorithms 10 to 12), for up to four terms.
-    pub fn add_product(&mut self, backend: Backend, a: &[Transform], b: &[Multiplier]) {
+    pub fn add_product(&mut self, backend: Backend, a: &[&Transform], b: &[Multiplier]) {
         self.add_scaled_product(backend, a, b, &const { F::factor(F::invert(128)) });
     }
 
     /// Subtracts what [`Poly::add_product`] adds.
-    pub fn sub_product(&mut self, backend: Backend, a: &[Transform], b: &[Multiplier]) {
+    pub fn sub_product(&mut self, backend: Backend, a: &[&Transform], b: &[Multiplier]) {
         self.add_scaled_product(backend, a, b, &const { F::factor(-F::invert(128)) });
     }
 
-    fn add_scaled_product(&mut self, backend: Backend, a: &[Transform], b: &[Multiplier], scale: &Factor<Everywhere>) {
+    fn add_scaled_product(&mut self, backend: Backend, a: &[&Transform], b: &[Multiplier], scale: &Factor<Everywhere>) {
         dispatch!(backend, |V| {
             let mut x = dot::<V>(a, b);
             for (half, twiddles) in x.as_chunks_mut().0.iter_mut().zip(&INVERSE.within) {
@@ -145,7 +145,7 @@ fn binomial<V: Vector, const WIDTH: usize>(bytes: &[u8], output: &mut [V]) {
 
 /// Σ aᵢ ∘ bᵢ. The 32-bit sums stay within 4·2·q·(3q/4) < 1016·R, so the result is within 1016 + q/2 + 1 < q.
 #[inline(always)]
-fn dot<V: Vector>(a: &[Transform], b: &[Multiplier]) -> [V; 16] {
+fn dot<V: Vector>(a: &[&Transform], b: &[Multiplier]) -> [V; 16] {
     assert!(a.len() == b.len() && a.len() <= 4);
     let (mut result, odd_lanes) = ([V::zero(); 16], V::splat32(0xffff_0000));
     for quarter in 0..4 {
@@ -197,10 +197,10 @@ impl Transform {
         let mut count = accept_vartime(backend, start, &mut accepted, 0);
         if count < 256 {
             // Too rare to keep every entry's sponge for: start it again, and pass over what was used.
-            let (mut stream, mut bytes) = (Shake128Blocks::new(rho, index), [0; UNIFORM_BYTES + SLACK]);
-            stream.fill(backend, bytes.as_chunks_mut().0);
+            let (mut stream, mut bytes) = (SHAKE128.stream(backend, rho, index), [0; UNIFORM_BYTES + SLACK]);
+            stream.read(&mut bytes[..UNIFORM_BYTES]);
             while count < 256 {
-                stream.fill(backend, bytes.as_chunks_mut().0);
+                stream.read(&mut bytes[..UNIFORM_BYTES]);
                 count = accept_vartime(backend, &bytes, &mut accepted, count);
             }
         }
@@ -208,7 +208,7 @@ impl Transform {
     }
 
     /// Adds Σ aᵢ ∘ bᵢ, for up to four terms.
-    pub fn add_product(&mut self, backend: Backend, a: &[Self], b: &[Multiplier]) {
+    pub fn add_product(&mut self, backend: Backend, a: &[&Self], b: &[Multiplier]) {
         dispatch!(backend, |V| {
             let (product, sum) = (dot::<V>(a, b), V::view_mut(&mut self.0));
             for i in 0..16 {

@@ -85,7 +85,7 @@ fn products_match_the_schoolbook_on_random_and_extreme_inputs() {
                 b[k].prepare(backend, &a[k]);
                 a[k].ntt(backend, &f[k]);
             }
-            sum.add_product(backend, &a, &b);
+            sum.add_product(backend, &a.each_ref(), &b);
             assert!(sum.0.values::<i16>().iter().zip(expected).all(|(&x, y)| (i64::from(x) - y) % i64::from(Q) == 0));
         }
     }

@@ -4,7 +4,7 @@ mod reconcile;
 #[cfg(test)]
 mod tests;
 
-use crate::keccak::Shake128Blocks;
+use crate::keccak::SHAKE128;
 use crate::rejection::keep_vartime;
 use crate::ring::{field::Zq, ntt1024::Ntt12289 as Ntt};
 use crate::simd::{Block, Vector};
@@ -92,10 +92,10 @@ impl Transform {
     /// Parse: the public polynomial of a public seed.
     pub fn parse_vartime(backend: Backend, rule: ParseRule, seed: &[u8; 32]) -> Self {
         // A block is not a whole number of vectors; both rules skip the 0xFFFF words that fill it up.
-        let (mut stream, mut block) = (Shake128Blocks::new(seed, &[]), [0xff; 192]);
+        let (mut stream, mut block) = (SHAKE128.stream(backend, seed, &[]), [0xff; 192]);
         let (mut accepted, mut count) = ([0; 1024 + 96], 0);
         dispatch!(backend, |V| while count < 1024 {
-            stream.fill(backend, block.as_chunks_mut().0);
+            stream.read(&mut block[..168]);
             for &words in block.as_chunks::<32>().0 {
                 let (value, accept) = match rule {
                     ParseRule::Low14Bits => {

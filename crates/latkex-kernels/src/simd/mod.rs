@@ -16,7 +16,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
 pub(crate) use carryless::{Carryless, Software};
 pub(crate) use lanes::{Block, Buffer, Lanes};
-pub(crate) use shuffle::{narrow, sum_each, transpose16, transpose32, widen};
+pub(crate) use shuffle::{narrow, sum_each, transpose_halves, transpose16, transpose32, widen};
 
 /// 256 bits in two 128-bit halves.
 ///

@@ -2,17 +2,22 @@
 
 use super::Vector;
 
-/// Transposes a 16 × 16 matrix of 16-bit lanes.
+/// Within each half, transposes an 8 × 8 matrix of 16-bit lanes, by three perfect shuffles.
+#[inline(always)]
+pub(crate) fn transpose_halves<V: Vector>(rows: &mut [V; 8]) {
+    for _ in 0..3 {
+        let before = *rows;
+        for i in 0..4 {
+            [rows[2 * i], rows[2 * i + 1]] = before[i].zip(before[i + 4]);
+        }
+    }
+}
+
+/// Transposes a 16 × 16 matrix of 16-bit lanes: each quarter, and then two of the quarters change places.
 #[inline(always)]
 pub(crate) fn transpose16<V: Vector>(rows: &mut [V; 16]) {
-    // Three perfect shuffles transpose each 8 × 8 quarter; then two of the quarters change places.
-    for eight in rows.as_chunks_mut::<8>().0 {
-        for _ in 0..3 {
-            let before = *eight;
-            for i in 0..4 {
-                [eight[2 * i], eight[2 * i + 1]] = before[i].zip(before[i + 4]);
-            }
-        }
+    for eight in rows.as_chunks_mut().0 {
+        transpose_halves(eight);
     }
     for i in 0..8 {
         [rows[i], rows[i + 8]] = rows[i].zip128(rows[i + 8]);

@@ -88,7 +88,7 @@ impl Frodo {
             p.add(backend, 1, &refill);
         }
         PublicMatrix::Aes(seed).add_left_product(backend, &s1, &mut u);
-        v.add_product(backend, &s1, &p.transposed());
+        v.add_product(backend, &s1, &p.transposed(backend));
 
         let (packed_u, hints) = msg2.split_at_mut(self.sent_len(mbar));
         self.send(backend, u, packed_u);

@@ -87,14 +87,8 @@ impl FrodoKem {
         seed_se: &[u8],
         shapes: [(usize, usize); N],
     ) -> [Matrix; N] {
-        let mut stream = SecretVec::zeroed(shapes.iter().map(|(rows, columns)| 2 * rows * columns).sum());
-        self.hash.hash(backend, &[tag], seed_se, &mut stream);
-        let mut rest = &stream[..];
-        shapes.map(|(rows, columns)| {
-            let words;
-            (words, rest) = rest.split_at(2 * rows * columns);
-            self.lwe.noise(backend, Matrix::from_bytes(rows, columns, words))
-        })
+        let mut stream = self.hash.stream(backend, &[tag], seed_se);
+        shapes.map(|(rows, columns)| self.lwe.noise(backend, Matrix::read(&mut stream, rows, columns)))
     }
 
     fn keygen(&self, backend: Backend, random: &mut dyn Random) -> Result<Box<SecretKey>, Error> {
@@ -128,9 +122,10 @@ impl FrodoKem {
         // B′ = S1·A + E1
         self.a(pk).add_left_product(backend, &s1, &mut b1);
         b1.pack(backend, HighFirst, log_q, c1);
+        drop(b1);
         // C = S1·B + E2 + Encode(u)
-        let b = Matrix::unpack(backend, HighFirst, log_q, (n, NBAR), &pk[SEED_A..]);
-        c.add_product(backend, &s1, &b.transposed());
+        let b_transposed = Matrix::unpack(backend, HighFirst, log_q, (n, NBAR), &pk[SEED_A..]).transposed(backend);
+        c.add_product(backend, &s1, &b_transposed);
         c.add(backend, 1 << (log_q - bits), &Matrix::unpack(backend, LowFirst, bits, (NBAR, NBAR), u));
         c.pack(backend, HighFirst, log_q, c2);
         SecretVec(k.into())

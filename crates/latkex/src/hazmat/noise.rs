@@ -80,7 +80,7 @@ pub fn generate_with_noise(kem: &Kem, noise: InitiatorNoise) -> Result<(Secret, 
         Family::Frodo(set) => {
             let (n, nbar, seed) = (set.0.n(), set.0.nbar(), array(seed)?);
             let noise =
-                frodo::InitiatorNoise { s_transposed: matrix(n, nbar, s)?.transposed(), e: matrix(n, nbar, e)? };
+                frodo::InitiatorNoise { s_transposed: matrix(n, nbar, s)?.transposed(backend), e: matrix(n, nbar, e)? };
             Ok(set.keygen(backend, (seed, PublicMatrix::Aes(seed)), noise, msg1))
         }
     })

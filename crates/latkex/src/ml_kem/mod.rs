@@ -10,27 +10,22 @@ use crate::{Error, Input, Parameters};
 use alloc::{boxed::Box, vec, vec::Vec};
 use latkex_kernels::Backend;
 use latkex_kernels::keccak::{self, SHA3_256 as H, SHA3_512 as G, SHAKE256 as J};
+use latkex_kernels::ml_kem::Transform;
 use latkex_kernels::secret::{SecretBytes, copy_if, declassify, equal};
 use pke::{DecryptionKey, EncryptionKey};
 
-/// A row of the standard's table 2. η₂ is 2 in all.
-#[derive(Clone, Copy)]
-pub(crate) struct MlKem {
-    k: usize,
-    eta1: usize,
-    du: u32,
-    dv: u32,
-}
+/// The parameter set of rank `K`.
+pub(crate) struct MlKem<const K: usize>;
 
-pub(crate) const ML_KEM_512: MlKem = MlKem { k: 2, eta1: 3, du: 10, dv: 4 };
-pub(crate) const ML_KEM_768: MlKem = MlKem { k: 3, eta1: 2, du: 10, dv: 4 };
-pub(crate) const ML_KEM_1024: MlKem = MlKem { k: 4, eta1: 2, du: 11, dv: 5 };
+pub(crate) const ML_KEM_512: MlKem<2> = MlKem;
+pub(crate) const ML_KEM_768: MlKem<3> = MlKem;
+pub(crate) const ML_KEM_1024: MlKem<4> = MlKem;
 const LONGEST_CIPHERTEXT: usize = 1568;
 
 /// The decapsulation key, with the matrix kept as key generation expanded it.
-struct DecapsulationKey {
-    dk: DecryptionKey,
-    ek: EncryptionKey,
+struct DecapsulationKey<const K: usize> {
+    dk: DecryptionKey<K>,
+    ek: EncryptionKey<K>,
     ek_bytes: Vec<u8>,
     /// H(ek). A one-use key leaves it to decapsulation, where it costs nothing beside J(z ‖ c).
     h: Option<[u8; 32]>,
@@ -39,14 +34,33 @@ struct DecapsulationKey {
     has_d: bool,
 }
 
-impl MlKem {
-    /// Algorithm 16, ML-KEM.KeyGen_internal.
-    fn generate_from(&self, backend: Backend, seed: SecretBytes<64>) -> Box<DecapsulationKey> {
-        let mut ek_bytes = vec![0; self.sizes().public];
-        let (ek, dk) = pke::generate(*self, backend, &seed[..32], &mut ek_bytes);
+/// The standard's table 2. η₂ is 2 in all.
+impl<const K: usize> MlKem<K> {
+    const ETA1: usize = if K == 2 { 3 } else { 2 };
+    const DU: u32 = if K == 4 { 11 } else { 10 };
+    const DV: u32 = if K == 4 { 5 } else { 4 };
+    const EK_LEN: usize = 384 * K + 32;
+}
+
+impl<const K: usize> DecapsulationKey<K> {
+    const EMPTY: Self = Self {
+        dk: DecryptionKey::EMPTY,
+        ek: EncryptionKey::EMPTY,
+        ek_bytes: Vec::new(),
+        h: None,
+        seed: SecretBytes::ZERO,
+        has_d: false,
+    };
+
+    /// Algorithms 19 and 16, ML-KEM.KeyGen.
+    fn generate(backend: Backend, random: &mut dyn Random) -> Result<Box<Self>, Error> {
+        let mut key = Box::new(Self::EMPTY);
+        random.fill(&mut *key.seed)?;
+        (key.has_d, key.ek_bytes) = (true, vec![0; MlKem::<K>::EK_LEN]);
+        key.ek.generate(backend, &key.seed[..32], &mut key.dk, &mut key.ek_bytes);
         // Public: it is the public key.
-        declassify(&mut ek_bytes);
-        Box::new(DecapsulationKey { dk, ek, ek_bytes, h: None, seed, has_d: true })
+        declassify(&mut key.ek_bytes);
+        Ok(key)
     }
 }
 
@@ -57,22 +71,21 @@ fn key_and_coins(backend: Backend, m: &[u8; 32], h: &[u8; 32]) -> SecretBytes<64
     output
 }
 
-impl Scheme for MlKem {
+impl<const K: usize> Scheme for MlKem<K> {
     fn sizes(&self) -> Sizes {
-        Sizes { public: 384 * self.k + 32, ciphertext: 32 * (self.du as usize * self.k + self.dv as usize), shared: 32 }
+        Sizes { public: Self::EK_LEN, ciphertext: 32 * (Self::DU as usize * K + Self::DV as usize), shared: 32 }
     }
 
     fn parameters(&self) -> Parameters {
-        Parameters::MlKem { k: self.k, eta1: self.eta1 as u32, eta2: 2, du: self.du, dv: self.dv }
+        Parameters::MlKem { k: K, eta1: Self::ETA1 as u32, eta2: 2, du: Self::DU, dv: Self::DV }
     }
 
     fn is_reusable(&self) -> bool {
         true
     }
 
-    /// Algorithm 19.
     fn generate(&self, backend: Backend, random: &mut dyn Random, public: &mut [u8]) -> Result<Box<dyn Key>, Error> {
-        let key = self.generate_from(backend, random.draw()?);
+        let key = DecapsulationKey::<K>::generate(backend, random)?;
         public.copy_from_slice(&key.ek_bytes);
         Ok(key)
     }
@@ -86,8 +99,8 @@ impl Scheme for MlKem {
         ciphertext: &mut [u8],
         shared: &mut [u8],
     ) -> Result<(), Error> {
-        let mut h = [0; 32];
-        let ek = EncryptionKey::parse(*self, backend, Input::PublicKey, public, H.job(public, &[], &mut h))?;
+        let (mut ek, mut h) = (EncryptionKey::<K>::EMPTY, [0; 32]);
+        ek.parse(backend, Input::PublicKey, public, H.job(public, &[], &mut h))?;
         let m = random.draw()?;
         let key_and_coins = key_and_coins(backend, &m, &h);
         let (key, r) = key_and_coins.split_at(32);
@@ -97,7 +110,7 @@ impl Scheme for MlKem {
     }
 }
 
-impl Key for DecapsulationKey {
+impl<const K: usize> Key for DecapsulationKey<K> {
     /// Algorithm 18, ML-KEM.Decaps_internal.
     fn decapsulate(&self, backend: Backend, c: &[u8], shared: &mut [u8]) -> Result<(), Error> {
         let m = self.dk.decrypt(backend, c);
@@ -119,44 +132,45 @@ impl Key for DecapsulationKey {
     }
 }
 
-impl Storable for MlKem {
+impl<const K: usize> Storable for MlKem<K> {
     fn seed_len(&self) -> usize {
         64
     }
 
     fn secret_len(&self) -> usize {
-        768 * self.k + 96
+        768 * K + 96
     }
 
     fn check_public(&self, backend: Backend, public: &[u8]) -> Result<(), Error> {
-        pke::decode_vector(backend, Input::PublicKey, &public[..384 * self.k]).map(drop)
+        pke::decode_vector(backend, Input::PublicKey, public, &mut [Transform::ZERO; K])
     }
 
     fn generate_stored(&self, backend: Backend, random: &mut dyn Random) -> Result<Box<dyn StoredKey>, Error> {
-        let mut key = self.generate_from(backend, random.draw()?);
+        let mut key = DecapsulationKey::<K>::generate(backend, random)?;
         H.hash(backend, &key.ek_bytes, &[], key.h.insert([0; 32]));
         Ok(key)
     }
 
     /// dk_PKE ‖ ek ‖ H(ek) ‖ z, with the hash check of section 7.3 and the modulus check on both keys.
     fn import(&self, backend: Backend, secret: &[u8]) -> Result<Box<dyn StoredKey>, Error> {
-        let (dk_bytes, rest) = secret.split_at(384 * self.k);
-        let (public_part, z) = rest.split_at(rest.len() - 32);
-        let mut ek_bytes = public_part.to_vec();
-        // Public: it is the public key and its hash.
-        declassify(&mut ek_bytes);
-        let (stored_h, mut h) = (ek_bytes.split_off(self.sizes().public), [0; 32]);
-        let ek = EncryptionKey::parse(*self, backend, Input::SecretKey, &ek_bytes, H.job(&ek_bytes, &[], &mut h))?;
-        if stored_h != h {
+        let (dk_bytes, rest) = secret.split_at(384 * K);
+        let (ek_and_h, z) = rest.split_at(Self::EK_LEN + 32);
+        let mut key = Box::new(DecapsulationKey::<K>::EMPTY);
+        key.ek_bytes = ek_and_h.into();
+        // Public: they are the public key and its hash.
+        declassify(&mut key.ek_bytes);
+        let (stored_h, h) = (key.ek_bytes.split_off(Self::EK_LEN), key.h.insert([0; 32]));
+        key.ek.parse(backend, Input::SecretKey, &key.ek_bytes, H.job(&key.ek_bytes, &[], h))?;
+        if stored_h != *h {
             return Err(Error::InconsistentKey);
         }
-        let (dk, mut seed) = (DecryptionKey::parse(*self, backend, dk_bytes)?, SecretBytes::ZERO);
-        seed[32..].copy_from_slice(z);
-        Ok(Box::new(DecapsulationKey { dk, ek, ek_bytes, h: Some(h), seed, has_d: false }))
+        key.dk.parse(backend, dk_bytes)?;
+        key.seed[32..].copy_from_slice(z);
+        Ok(key)
     }
 }
 
-impl StoredKey for DecapsulationKey {
+impl<const K: usize> StoredKey for DecapsulationKey<K> {
     fn public(&self) -> &[u8] {
         &self.ek_bytes
     }
