@@ -46,8 +46,8 @@ impl Handshake {
         self.start_from(relay, key, pairs)
     }
 
-    /// As [`start_with_rng`](Self::start_with_rng), with a key pair for each KEM that was generated beforehand. A client
-    /// can so do the slowest part of its work while it is idle.
+    /// As [`start_with_rng`](Self::start_with_rng), with a key pair for each KEM that was generated beforehand. So a
+    /// client can do the slowest part of its work while it is idle.
     pub fn start_with_keys(
         &self,
         relay: &Descriptor,
