@@ -3,6 +3,7 @@
 mod bench;
 mod cross;
 mod dist;
+mod fuzz;
 mod interop;
 mod task;
 mod tls;
@@ -18,6 +19,7 @@ const TASKS: &[Task] = &[
     Task { name: "bench", about: "[WHAT] [ARGUMENT…]  measure against the targets", run: bench::run },
     Task { name: "tor", about: "[demo|build]  build Tor with the hybrid handshake, and try it", run: tor::run },
     Task { name: "cross", about: "[PART]  known answers on other CPUs and without std", run: cross::run },
+    Task { name: "fuzz", about: "[TARGET…] [--seconds N] [--jobs N]  fuzz the parsers", run: fuzz::run },
     Task { name: "dist", about: "build the Debian package", run: dist::run },
     Task { name: "soak", about: "watch servers' memory over a long run", run: interop::openssl::soak::run },
 ];

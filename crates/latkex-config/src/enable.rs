@@ -136,7 +136,7 @@ fn none_lost(what: &str, before: &[String], after: &[String]) -> Result<(), Prob
 }
 
 /// OpenSSL looks for a relative include in each program's working folder, and skips it in silence if it isn't there.
-fn refuse_relative_includes(text: &[u8]) -> Result<(), Problem> {
+pub(crate) fn refuse_relative_includes(text: &[u8]) -> Result<(), Problem> {
     for line in String::from_utf8_lossy(text).lines() {
         let argument =
             |directive| Some(line.trim().strip_prefix(directive)?.trim_start_matches([' ', '\t', '=', '"', '\'']));

@@ -16,18 +16,25 @@
 //! - **A file is proved before it is installed**, by real handshakes.
 #![cfg(unix)]
 
+#[cfg_attr(feature = "fuzzing", allow(missing_docs))]
 mod block;
 mod check;
 mod disable;
 mod enable;
 mod error;
 mod file;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod groups;
 mod module;
+#[cfg_attr(feature = "fuzzing", allow(missing_docs))]
 mod openssl;
+#[cfg_attr(feature = "fuzzing", allow(missing_docs))]
 mod plan;
 mod problem;
 mod program;
+#[cfg_attr(feature = "fuzzing", allow(missing_docs))]
 mod settings;
 
 pub use check::{Report, check};

@@ -17,6 +17,9 @@
 mod attempt;
 mod certificate;
 mod diagnosis;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod group;
 mod hello;
 mod link;

@@ -4,7 +4,7 @@
 //! server's does; and a damaged module crashes whatever loads it.
 
 mod handshake;
-mod hello;
+pub(crate) mod hello;
 mod library;
 mod worker;
 

@@ -1,0 +1,34 @@
+//! What must hold for any input. Each function here turns bytes into a case, and panics if a property fails on it.
+//!
+//! The fuzz targets in `fuzz/` call these functions, and so do this crate's seeded tests. Each function says how far
+//! its case got, so that a test can tell when inputs stop reaching a parser.
+//!
+//! ```
+//! // No bytes make the plainest case: an exchange in which nothing is damaged.
+//! assert_eq!(latkex_properties::messages(&[]), "public key accepted");
+//! ```
+#![cfg(unix)]
+
+mod backends;
+mod c_api;
+mod choices;
+mod circuits;
+mod messages;
+mod names;
+mod openssl_config;
+mod probe;
+mod schemes;
+mod stored_keys;
+mod tls;
+
+pub use backends::backends;
+pub use c_api::c_api;
+pub use circuits::circuits;
+pub use messages::messages;
+pub use names::names;
+pub use openssl_config::openssl_config;
+pub use probe::probe;
+pub use stored_keys::stored_keys;
+
+/// How far a case got, in a few words.
+pub type Reached = &'static str;

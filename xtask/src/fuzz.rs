@@ -1,0 +1,107 @@
+//! `cargo xtask fuzz [TARGET…] [--seconds N] [--jobs N]`: libFuzzer on the checks of `latkex-properties`.
+
+use std::fs::{self, File};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::task;
+use crate::tools::process::{Run, find_program};
+use crate::tools::{install, workspace};
+
+const CARGO_FUZZ_VERSION: &str = "0.13.2";
+
+/// An input is a few choices, not a whole message, so it is short. Quick inputs are tried most.
+const LIBFUZZER_OPTIONS: [&str; 5] =
+    ["-max_len=512", "-len_control=0", "-entropic_scale_per_exec_time=1", "-timeout=120", "-print_final_stats=1"];
+
+pub fn run(arguments: &[String]) -> Result<()> {
+    let (known, mut targets) = (known_targets()?, Vec::new());
+    let (mut seconds, mut jobs) = (300, thread::available_parallelism()?.get());
+    let mut arguments = arguments.iter();
+    while let Some(argument) = arguments.next() {
+        let mut number = || {
+            let number = arguments.next().and_then(|text| text.parse::<NonZero<usize>>().ok());
+            number.map(NonZero::get).with_context(|| format!("{argument} needs a whole number from 1"))
+        };
+        match argument.as_str() {
+            "--seconds" => seconds = number()?,
+            "--jobs" => jobs = number()?,
+            help if task::asks_for_help(help) => {
+                println!("Usage: cargo xtask fuzz [TARGET…] [--seconds N] [--jobs N]\n\n  {}", known.join("\n  "));
+                return Ok(());
+            }
+            _ if targets.contains(argument) => {}
+            _ if known.contains(argument) => targets.push(argument.clone()),
+            other => bail!("`{other}` is none of: {}", known.join(", ")),
+        }
+    }
+    let targets = if targets.is_empty() { known } else { targets };
+
+    let (programs, mut failures) = (build()?, 0);
+    for batch in targets.chunks(jobs) {
+        eprintln!("fuzzing {} for {seconds} s", batch.join(", "));
+        let reports: Vec<_> = thread::scope(|scope| {
+            let runs: Vec<_> = batch.iter().map(|target| scope.spawn(|| fuzz(&programs, target, seconds))).collect();
+            runs.into_iter().map(|run| run.join().expect("waiting for a program doesn't panic")).collect()
+        });
+        for (target, report) in batch.iter().zip(reports) {
+            failures += usize::from(report.is_err());
+            println!("{target:<16}{}", report.unwrap_or_else(|error| format!("FAILED: {error:#}")));
+        }
+    }
+    ensure!(failures == 0, "{failures} of {} targets failed", targets.len());
+    Ok(())
+}
+
+fn known_targets() -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for file in fs::read_dir(workspace::root().join("fuzz/targets"))? {
+        names.extend(file?.file_name().to_string_lossy().strip_suffix(".rs").map(String::from));
+    }
+    names.sort();
+    Ok(names)
+}
+
+/// Builds every target, and returns the folder that holds them.
+fn build() -> Result<PathBuf> {
+    if find_program("c++").is_none() {
+        install::apt(&["g++"])?;
+    }
+    let (root, folder) = (workspace::root(), workspace::kept_dir("fuzz")?);
+    let cargo_fuzz = folder.join("bin/cargo-fuzz");
+    if !cargo_fuzz.exists() {
+        let install = ["install", "--debug", "--locked", "cargo-fuzz", "--version", CARGO_FUZZ_VERSION, "--root"];
+        workspace::cargo().args(install).arg(&folder).run()?;
+    }
+    // So that the fuzzers run the same versions of our dependencies as everything else.
+    fs::copy(root.join("Cargo.lock"), root.join("fuzz/Cargo.lock"))?;
+    let version = workspace::cargo().arg("-vV").read()?;
+    let host = version.lines().find_map(|line| line.strip_prefix("host: ")).context("Cargo names no host")?;
+    let options = ["build", "--sanitizer", "none", "--target", host, "--target-dir"];
+    Command::new(cargo_fuzz).current_dir(root).args(options).arg(folder.join("build")).run()?;
+    Ok(folder.join("build").join(host).join("release"))
+}
+
+/// Runs one target on the corpus that earlier runs left, and sums the run up.
+fn fuzz(programs: &Path, target: &str, seconds: usize) -> Result<String> {
+    let corpus = workspace::kept_dir(&format!("fuzz/corpus/{target}"))?;
+    let results = workspace::kept_dir("fuzz/results")?;
+    let log_path = results.join(format!("{target}.log"));
+    let status = Command::new(programs.join(target))
+        .args(LIBFUZZER_OPTIONS)
+        .arg(format!("-max_total_time={seconds}"))
+        .arg(format!("-artifact_prefix={}/{target}-", results.display()))
+        .arg(corpus)
+        .stderr(File::create(&log_path)?)
+        .status()?;
+    let log = String::from_utf8_lossy(&fs::read(&log_path)?).into_owned();
+    let last = |label| log.rsplit_once(label).and_then(|(_, rest)| rest.split_whitespace().next());
+    match (last("number_of_executed_units:"), last(" cov:")) {
+        (Some(runs), Some(edges)) if status.success() => Ok(format!("{runs:>10} runs {edges:>6} edges")),
+        _ => bail!("it ended with {status}; see {}", log_path.display()),
+    }
+}
