@@ -2,6 +2,7 @@
 
 mod circuit_bench;
 mod commands;
+mod examples;
 mod identity;
 mod limits;
 mod loopback;
@@ -14,7 +15,7 @@ mod timing;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// Post-quantum lattice key exchange: try it, measure it, turn it on and check that it is on.
 #[derive(Parser)]
@@ -24,7 +25,12 @@ struct Cli {
     command: commands::Command,
 }
 
+/// The command line, as the parser, the help and the manual pages see it.
+fn interface() -> clap::Command {
+    examples::add(Cli::command())
+}
+
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = Cli::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit()).command;
     outcome::exit_code(names::check_backend().and_then(|()| command.run()))
 }

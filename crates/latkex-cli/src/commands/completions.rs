@@ -1,9 +1,7 @@
 //! `latkex completions`
 
-use clap::CommandFactory;
-
 use crate::outcome::{Outcome, Verdict};
-use crate::{Cli, output};
+use crate::{interface, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,7 +13,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     // The generator panics when a write fails, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "latkex", &mut script);
+    clap_complete::generate(args.shell, &mut interface(), "latkex", &mut script);
     output::bytes(&script)?;
     Ok(Verdict::Yes)
 }

@@ -3,10 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use clap::CommandFactory;
-
 use crate::outcome::{Context, Outcome, Verdict};
-use crate::{Cli, output};
+use crate::{interface, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,11 +16,11 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     if let Some(folder) = args.out_dir {
         fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .and_then(|()| clap_mangen::generate_to(interface(), &folder))
             .context(format_args!("cannot write to {}", folder.display()))?;
     } else {
         let mut page = Vec::new();
-        clap_mangen::Man::new(Cli::command()).render(&mut page).context("cannot render the page")?;
+        clap_mangen::Man::new(interface()).render(&mut page).context("cannot render the page")?;
         output::bytes(&page)?;
     }
     Ok(Verdict::Yes)
