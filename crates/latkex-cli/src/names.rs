@@ -9,6 +9,10 @@ use rustls::crypto::SupportedKxGroup;
 use crate::outcome::Failure;
 use crate::output;
 
+/// The schemes' own figures come from several cost models, so a table of them must say that.
+pub const STRENGTH_NOTE: &str =
+    "Quantum bits are by each scheme's own measure; `latkex estimate` compares all by one yardstick.";
+
 /// A group that this program can make real connections with.
 #[derive(Clone, Copy)]
 pub struct UsableGroup {
@@ -26,13 +30,29 @@ impl UsableGroup {
     }
 
     pub fn parse(name: &str) -> Result<Self, String> {
-        let group = name.parse::<Group>().map_err(|error| output::escape(&error.to_string()))?;
+        let group = parse_group(name)?;
         Self::new(group).ok_or_else(|| format!("{group} can only be probed for; use X25519, P-256 or P-384"))
     }
 }
 
 pub fn parse_scheme(name: &str) -> Result<Kem, String> {
-    Kem::by_name(name.trim()).map_err(|error| output::escape(&error.to_string()))
+    Kem::by_name(name.trim()).map_err(|error| match name.parse::<Group>() {
+        Ok(group) if !group.is_post_quantum() => format!("{group} is classical, and not a scheme of `latkex list`"),
+        _ => output::escape(&error.to_string()),
+    })
+}
+
+/// Reads a list of groups, with colons, commas or spaces between them.
+pub fn parse_list<T>(list: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
+    // A custom Frodo name has those separators inside it, and deserves its own refusal.
+    let is_separator = |c: char| !list.contains('=') && (c.is_whitespace() || matches!(c, ':' | ','));
+    let items: Vec<_> =
+        list.split(is_separator).filter(|name| !name.is_empty()).map(parse).collect::<Result<_, _>>()?;
+    if items.is_empty() { Err("the list is empty".into()) } else { Ok(items) }
+}
+
+pub fn parse_group(name: &str) -> Result<Group, String> {
+    name.parse::<Group>().map_err(|error| output::escape(&error.to_string()))
 }
 
 /// What commands show when no name is given: every scheme alone, and the hybrids that have a registered code point.

@@ -18,6 +18,8 @@ pub fn best_rounds<const N: usize, E>(
     rounds: usize,
     mut after_round: impl FnMut(),
 ) -> Result<Vec<Steps<N>>, E> {
+    // A first run may set up a generator or a table, and take a thousand times as long as the next.
+    contenders.iter_mut().try_for_each(|contender| contender().map(drop))?;
     let mut best: Vec<Option<Steps<N>>> = vec![None; contenders.len()];
     for _ in 0..rounds {
         for (contender, best) in contenders.iter_mut().zip(&mut best) {
@@ -79,5 +81,16 @@ mod tests {
         };
         let best = best_rounds(&mut [replaying([5, 2, 9]), replaying([7, 8, 6])], 3, || round.set(round.get() + 1));
         assert_eq!(best, Ok(vec![[Duration::from_secs(2)], [Duration::from_secs(6)]]));
+    }
+
+    #[test]
+    fn a_slow_first_run_does_not_count() {
+        let mut is_first = true;
+        let slow_to_start: Contender<'_, 1, ()> = Box::new(move || {
+            let time = if std::mem::take(&mut is_first) { 2 * ROUND } else { Duration::ZERO };
+            std::thread::sleep(time);
+            Ok([time])
+        });
+        assert_eq!(best_rounds(&mut [slow_to_start], 1, || ()), Ok(vec![[Duration::ZERO]]));
     }
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
-use latkex::Kem;
+use latkex::{Kem, SharedSecret};
 use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
@@ -48,18 +48,11 @@ pub fn run(args: Args) -> Outcome {
         SecretFile::open(path).map(drop).context(cannot_write(path))?;
     }
 
-    let shared = match args.role {
-        Role::Initiate(_) => {
-            let (secret, public) = kem.generate().map_err(failure)?;
-            output::bytes(&hex_line(public.as_ref()))?;
-            secret.decapsulate(&read_message("ciphertext", kem.ciphertext_len())?).map_err(failure)?
-        }
-        Role::Respond(_) => {
-            let (ciphertext, shared) =
-                kem.encapsulate(&read_message("public key", kem.public_key_len())?).map_err(failure)?;
-            output::bytes(&hex_line(ciphertext.as_ref()))?;
-            shared
-        }
+    let play = if matches!(args.role, Role::Initiate(_)) { initiate } else { respond };
+    let shared = match play(kem) {
+        // Status 0 would pass an earlier run's file off as this run's secret.
+        Err(Failure::ClosedPipe) if side.secret_file.is_some() => return Ok(Verdict::Unknown),
+        ended => ended?,
     };
 
     let line = hex_line(shared.as_ref());
@@ -68,6 +61,18 @@ pub fn run(args: Args) -> Outcome {
         None => output::bytes(&line)?,
     }
     Ok(Verdict::Yes)
+}
+
+fn initiate(kem: &Kem) -> Result<SharedSecret, Failure> {
+    let (secret, public) = kem.generate().map_err(failure)?;
+    output::bytes(&hex_line(public.as_ref()))?;
+    secret.decapsulate(&read_message("ciphertext", kem.ciphertext_len())?).map_err(failure)
+}
+
+fn respond(kem: &Kem) -> Result<SharedSecret, Failure> {
+    let (ciphertext, shared) = kem.encapsulate(&read_message("public key", kem.public_key_len())?).map_err(failure)?;
+    output::bytes(&hex_line(ciphertext.as_ref()))?;
+    Ok(shared)
 }
 
 fn failure(error: latkex::Error) -> Failure {
@@ -119,15 +124,17 @@ fn decode_hex(line: &[u8]) -> Result<Vec<u8>, String> {
 enum SecretFile {
     /// Written beside its place and renamed, so that it is private from the start and never half-written.
     Regular(NamedTempFile, PathBuf),
-    /// A pipe or a device, which must not be replaced.
+    /// A pipe, a device or a file that the shell has opened for us, which must not be replaced.
     Special(PathBuf),
 }
 
 impl SecretFile {
     fn open(path: &Path) -> io::Result<Self> {
+        let is_descriptor =
+            ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|place| path.starts_with(place));
         match fs::metadata(path) {
             Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-            Ok(found) if !found.is_file() => Ok(Self::Special(path.to_owned())),
+            Ok(found) if is_descriptor || !found.is_file() => Ok(Self::Special(path.to_owned())),
             _ => {
                 let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
                 let draft = NamedTempFile::new_in(path.parent().unwrap_or(&path)).map_err(|error| error.kind())?;
@@ -143,7 +150,7 @@ impl SecretFile {
                 draft.as_file().sync_all()?;
                 Ok(draft.persist(path).map(drop)?)
             }
-            Self::Special(path) => File::options().write(true).open(path)?.write_all(line),
+            Self::Special(path) => File::options().append(true).open(path)?.write_all(line),
         }
     }
 }

@@ -14,11 +14,14 @@ use crate::table::Column::{Left, Right};
 use crate::table::Table;
 use crate::timing::{self, Contender, microseconds};
 
+/// Under this name, clap takes a list for one value.
+type GroupList = Vec<UsableGroup>;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Groups to use [default: X25519, each scheme alone, and the standard hybrids]
-    #[arg(value_name = "GROUP", value_parser = UsableGroup::parse)]
-    groups: Vec<UsableGroup>,
+    #[arg(value_name = "GROUP", value_parser = |list: &str| names::parse_list(list, UsableGroup::parse))]
+    groups: Vec<GroupList>,
     /// Use X25519 and every group of the catalogue
     #[arg(long, conflicts_with = "groups")]
     all: bool,
@@ -51,7 +54,7 @@ struct Row {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let mut groups = args.groups;
+    let mut groups = args.groups.concat();
     if groups.is_empty() {
         groups.push(UsableGroup::x25519());
         let kems = Kem::all().filter(|kem| args.all || names::is_headline(kem));
@@ -118,8 +121,9 @@ fn print(report: &Report) -> Result<(), Failure> {
         KeyKind::Rsa => "RSA-3072",
     };
     output::line(format_args!(
-        "{table}\n\nFull TLS 1.3 handshakes over loopback; the time is that of both ends together.\n\
+        "{table}\n\nFull TLS 1.3 handshakes over loopback; the time is that of both ends together.\n{}\n\
          Certificate: {certificate}. Back end: {}.",
+        names::STRENGTH_NOTE,
         report.backend
     ))
 }

@@ -66,7 +66,10 @@ pub fn run(args: Args) -> Outcome {
         output::json(&report)?;
     } else {
         output::line(table(&report.schemes))?;
-        output::line("\nSizes are in bytes. Quantum bits measure the best known attack on the lattice part.")?;
+        output::line(format_args!(
+            "\nSizes are in bytes. A hybrid has the strength of its lattice part.\n{}",
+            names::STRENGTH_NOTE
+        ))?;
         output::line(format_args!("Default: {}. Back end: {}.", report.default, report.backend))?;
     }
     Ok(Verdict::Yes)

@@ -210,3 +210,15 @@ fn nonsense_is_refused_with_its_cause() {
         assert_eq!(ended.stdout, "");
     }
 }
+
+#[test]
+fn a_refusal_names_the_option_at_fault() {
+    run(&["estimate", "noise", "--binomial", "0", "--order", "2"]).assert_failed(2, "--binomial");
+    run(&["estimate", "noise", "--table", "-2,3", "--order", "2"])
+        .assert_failed(2, "invalid value '-2,3' for '--table");
+}
+
+#[test]
+fn a_scheme_may_be_spelt_as_its_paper_does() {
+    assert_eq!(run(&["estimate", "failure", "BCNS", "--json"]).json(0)["failure_kind"], "impossible");
+}

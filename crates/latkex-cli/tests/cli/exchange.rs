@@ -95,3 +95,25 @@ fn a_secret_file_that_cannot_be_written_stops_the_exchange_at_its_start() {
         assert_eq!(ended.stdout, "");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_secret_file_that_is_the_output_keeps_the_ciphertext() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("output");
+    let (public, check) = initiator(&ml_kem());
+    let mut command = latkex(&[RESPOND, &["--secret-file", "/dev/stdout"]].concat());
+    let ended = finish(command.stdout(fs::File::create(&path).unwrap()).spawn().unwrap(), public.as_bytes());
+    assert_eq!(ended.status, Some(0));
+    check(&fs::read_to_string(&path).unwrap());
+}
+
+#[test]
+fn a_closed_pipe_is_no_success_when_a_secret_file_is_owed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("secret");
+    let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
+    let mut command = latkex(&["exchange", "initiate", "--secret-file", path.to_str().unwrap()]);
+    let ended = finish(command.stdout(closed).spawn().unwrap(), b"");
+    assert_eq!((ended.status, ended.stderr.as_str(), path.exists()), (Some(3), "", false));
+}

@@ -71,7 +71,28 @@ fn a_wrong_name_is_wrong_usage() {
     run(&["handshake", "newhope216"]).assert_failed(2, "newhope2016");
     run(&["handshake", "frodo-classical"]).assert_failed(2, "weak");
     run(&["handshake", "X448"]).assert_failed(2, "only be probed");
+    run(&["handshake", "frodo:n=352,logq=9,bits=1,nbar=8,mbar=8,truncate=0,table=88/61/20/3"]).assert_failed(2, "weak");
+    run(&["handshake", ":"]).assert_failed(2, "empty");
+    run(&["bench", "x25519"]).assert_failed(2, "X25519 is classical");
     run(&["bench", "--rounds", "0"]).assert_failed(2, "--rounds");
+}
+
+#[test]
+fn groups_may_be_listed_as_in_a_server_configuration() {
+    let report = run(&["handshake", "X25519MLKEM768:X25519", "bcns15, MLKEM512", "--rounds", "1", "--json"]).json(0);
+    let names: Vec<_> = report["groups"].as_array().unwrap().iter().map(|row| &row["negotiated"]).collect();
+    assert_eq!(names, ["X25519MLKEM768", "X25519", "bcns15", "MLKEM512"]);
+
+    let site = Site::start(&["--groups", "X25519MLKEM768:X25519"]);
+    let report = run(&["probe", &site.address, "--json", "--require", "X25519MLKEM768:bcns15, X25519"]).json(1);
+    assert_eq!(report[0]["missing"], serde_json::json!(["bcns15"]));
+}
+
+#[test]
+fn tables_of_strength_say_that_their_measures_differ() {
+    for arguments in [&["list"][..], &["handshake", "MLKEM512", "--rounds", "1"]] {
+        assert!(run(arguments).stdout.contains("each scheme's own measure"), "{arguments:?}");
+    }
 }
 
 #[test]

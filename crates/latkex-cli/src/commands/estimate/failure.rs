@@ -16,14 +16,18 @@ use crate::output::{self, Format};
 #[derive(clap::Subcommand)]
 pub enum Scheme {
     /// Frodo: plain LWE with reconciliation
+    #[command(alias = "Frodo")]
     Frodo(FrodoArgs),
     /// FrodoKEM: plain LWE with encryption
+    #[command(alias = "FrodoKEM")]
     Frodokem(PlainLweArgs),
     /// ML-KEM and other module schemes
     Module(ModuleArgs),
     /// NewHope: the paper's bound, and a tighter one
+    #[command(alias = "NewHope")]
     Newhope(NewHopeArgs),
     /// BCNS: ring LWE with Peikert's reconciliation
+    #[command(aliases = ["BCNS", "bcns15"])]
     Bcns(BcnsArgs),
 }
 
@@ -49,7 +53,7 @@ pub struct PlainLweArgs {
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=1024))]
     mbar: Option<u32>,
     /// The counts for 0, ±1, ±2, …, whose total weight is a power of two
-    #[arg(long, value_name = "T0,T1,…")]
+    #[arg(long, value_name = "T0,T1,…", allow_hyphen_values = true)]
     table: NoiseTable,
 }
 

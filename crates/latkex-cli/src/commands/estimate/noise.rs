@@ -22,10 +22,10 @@ pub struct Args {
     #[arg(long, value_name = "R")]
     bits: Option<u32>,
     /// Measure this table instead: the counts for 0, ±1, ±2, …
-    #[arg(long, value_name = "T0,T1,…")]
+    #[arg(long, value_name = "T0,T1,…", allow_hyphen_values = true)]
     table: Option<Table>,
     /// Measure the centred binomial law with this parameter instead
-    #[arg(long, value_name = "K", conflicts_with = "plot")]
+    #[arg(long, value_name = "K", conflicts_with = "plot", value_parser = clap::value_parser!(u32).range(1..))]
     binomial: Option<u32>,
     /// Print BCNS's 192-bit table instead
     #[arg(long, conflicts_with_all = ["variance", "sigma", "order", "security", "draws", "plot"])]

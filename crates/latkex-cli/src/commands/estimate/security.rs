@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(long)]
     clipped: bool,
     /// Also show what is left after the Rényi loss of this noise table
-    #[arg(long, value_name = "T0,T1,…", requires = "draws")]
+    #[arg(long, value_name = "T0,T1,…", allow_hyphen_values = true, requires = "draws")]
     table: Option<NoiseTable>,
     /// How many values one exchange draws from the table
     #[arg(long, value_name = "N", requires = "table", value_parser = clap::value_parser!(u64).range(1..))]

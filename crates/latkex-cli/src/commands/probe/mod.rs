@@ -14,7 +14,10 @@ use serde::Serialize;
 
 use crate::outcome::{Context, Failure, Outcome, Verdict};
 use crate::output::{self, Format};
-use crate::{identity, limits, progress};
+use crate::{identity, limits, names, progress};
+
+/// Under this name, clap takes a list for one value.
+type GroupList = Vec<Group>;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 if all targets are post-quantum, else 1 if any is not, else 3.")]
@@ -31,10 +34,10 @@ pub struct Args {
     /// Speak smtp, imap or postgres until TLS starts
     #[arg(long, value_name = "PROTOCOL")]
     starttls: Option<StartTls>,
-    /// Fail a target that lacks this group. If you name only post-quantum groups that browsers don't offer, what a
-    /// browser gets no longer counts
-    #[arg(long, value_name = "GROUP", value_delimiter = ',')]
-    require: Vec<Group>,
+    /// Fail a target that lacks one of these groups. If you name only post-quantum groups that browsers don't offer,
+    /// what a browser gets no longer counts
+    #[arg(long, value_name = "LIST", value_parser = |list: &str| names::parse_list(list, names::parse_group))]
+    require: Vec<GroupList>,
     /// The limit for each connection; a whole target may take six times as long
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = limits::parse_seconds)]
     timeout: Duration,
@@ -75,7 +78,8 @@ pub fn run(args: Args) -> Outcome {
     let reports = Prober::new(options).probe_all(&targets, |_| bar.inc(1));
     drop(bar);
 
-    let findings: Vec<_> = reports.into_iter().map(|report| Finding::new(report, &args.require)).collect();
+    let required = args.require.concat();
+    let findings: Vec<_> = reports.into_iter().map(|report| Finding::new(report, &required)).collect();
     let printed = match (args.format.json, args.csv) {
         (true, _) => output::json(&findings),
         (_, true) => print::csv(&findings),
@@ -87,7 +91,7 @@ pub fn run(args: Args) -> Outcome {
         Err(Failure::ClosedPipe) => {}
         Err(failure) => return Err(failure),
     }
-    let any = |verdict| findings.iter().any(|finding| finding.verdict(&args.require) == verdict);
+    let any = |verdict| findings.iter().any(|finding| finding.verdict(&required) == verdict);
     Ok([Verdict::No, Verdict::Unknown].into_iter().find(|&verdict| any(verdict)).unwrap_or(Verdict::Yes))
 }
 

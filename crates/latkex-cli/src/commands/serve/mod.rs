@@ -19,7 +19,7 @@ use tokio::task::JoinHandle;
 
 use crate::identity::{Identity, KeyKind};
 use crate::limits;
-use crate::names::UsableGroup;
+use crate::names::{self, UsableGroup};
 use crate::outcome::{Context, Failure, Outcome};
 use crate::output::{self, Format};
 
@@ -62,18 +62,14 @@ pub struct Args {
 struct GroupList(Vec<UsableGroup>);
 
 fn parse_groups(list: &str) -> Result<GroupList, String> {
-    let mut groups = Vec::new();
-    for name in list.split([':', ',', ' ']).filter(|name| !name.is_empty()) {
-        if name.eq_ignore_ascii_case("all") {
-            groups.extend([Group::X25519MLKEM768].into_iter().chain(Group::all()).filter_map(UsableGroup::new));
-        } else {
-            groups.push(UsableGroup::parse(name)?);
-        }
-    }
+    let expand = |name: &str| match name.eq_ignore_ascii_case("all") {
+        true => Ok([Group::X25519MLKEM768].into_iter().chain(Group::all()).filter_map(UsableGroup::new).collect()),
+        false => UsableGroup::parse(name).map(|usable| vec![usable]),
+    };
+    let groups = names::parse_list(list, expand)?.concat();
     let is_first =
         |&(index, usable): &(usize, &UsableGroup)| groups[..index].iter().all(|other| other.group != usable.group);
-    let groups: Vec<_> = groups.iter().enumerate().filter(is_first).map(|(_, &usable)| usable).collect();
-    if groups.is_empty() { Err("the list is empty".into()) } else { Ok(GroupList(groups)) }
+    Ok(GroupList(groups.iter().enumerate().filter(is_first).map(|(_, &usable)| usable).collect()))
 }
 
 fn parse_address(text: &str) -> Result<SocketAddr, String> {
