@@ -6,10 +6,10 @@ use std::thread::yield_now;
 use latkex::rand_core::Rng;
 use latkex::{Error, Kem, hazmat::Backend, hazmat::Replay};
 
-use crate::check;
 use crate::transcript::Seeded;
+use crate::{Depth, check};
 
-const USAGE: &str = "usage: known-answers backend | check [--long] [BACKEND…] | count [SCHEME…]";
+const USAGE: &str = "usage: known-answers backend | (quick | full | long) [BACKEND…] | count [SCHEME…]";
 
 pub fn main() -> Result<(), String> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -19,8 +19,9 @@ pub fn main() -> Result<(), String> {
             exchange(&Kem::default(), &randomness()).map_err(|error| error.to_string())?;
             println!("{}", latkex::backend());
         }
-        ["check", "--long", ref names @ ..] => println!("{}", check(&backends(names)?, true)?),
-        ["check", ref names @ ..] => println!("{}", check(&backends(names)?, false)?),
+        ["quick", ref names @ ..] => println!("{}", check(&backends(names)?, Depth::Quick)?),
+        ["full", ref names @ ..] => println!("{}", check(&backends(names)?, Depth::Full)?),
+        ["long", ref names @ ..] => println!("{}", check(&backends(names)?, Depth::Long)?),
         ["count", ref names @ ..] => count(names).map_err(|error| error.to_string())?,
         _ => return Err(USAGE.into()),
     }

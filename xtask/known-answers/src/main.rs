@@ -19,14 +19,27 @@ fn main() -> Result<(), String> {
     hosted::main()
 }
 
-/// Compares every scheme on each of `backends` with its pinned digest: that of one run, or of the `long` series.
-fn check(backends: &[Backend], long: bool) -> Result<String, String> {
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(target_arch = "wasm32", allow(dead_code))]
+enum Depth {
+    /// One run, without the larger Frodo sets and Frodo's hybrids: they take most of the time, in the same kernels.
+    Quick,
+    /// One run of every scheme.
+    Full,
+    /// The long series of every scheme.
+    Long,
+}
+
+/// Compares the schemes with their pinned digests on each of `backends`.
+fn check(backends: &[Backend], depth: Depth) -> Result<String, String> {
+    let is_small = |kem: &Kem| kem.public_key_len() < if kem.hybrid().is_some() { 5_000 } else { 10_000 };
+    let kems: Vec<Kem> = Kem::all().filter(|kem| depth != Depth::Quick || is_small(kem)).collect();
     let mut wrong = Vec::new();
-    for kem in Kem::all() {
-        let [one, many] = transcript::pinned(&kem).ok_or_else(|| format!("{kem} has no pinned digests"))?;
-        let (runs, pinned) = if long { (transcript::long_runs(&kem), many) } else { (1, one) };
+    for kem in &kems {
+        let [one, many] = transcript::pinned(kem).ok_or_else(|| format!("{kem} has no pinned digests"))?;
+        let (runs, pinned) = if depth == Depth::Long { (transcript::long_runs(kem), many) } else { (1, one) };
         for backend in backends {
-            if transcript::digest(&backend.run(&kem), runs) != pinned {
+            if transcript::digest(&backend.run(kem), runs) != pinned {
                 wrong.push(format!("{kem} on {}", backend.name()));
             }
         }
@@ -35,5 +48,5 @@ fn check(backends: &[Backend], long: bool) -> Result<String, String> {
         return Err(format!("wrong answers: {}", wrong.join(", ")));
     }
     let names: Vec<_> = backends.iter().map(|backend| backend.name()).collect();
-    Ok(format!("{} schemes right on {}", Kem::all().count(), names.join(", ")))
+    Ok(format!("{} schemes right on {}", kems.len(), names.join(", ")))
 }

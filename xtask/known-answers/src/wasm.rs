@@ -22,7 +22,7 @@ fn print(text: &str) {
 
 #[unsafe(no_mangle)]
 extern "C" fn all_answers_are_right() -> bool {
-    let result = crate::check(&Backend::available().collect::<Vec<_>>(), true);
+    let result = crate::check(&Backend::available().collect::<Vec<_>>(), crate::Depth::Long);
     print(result.as_ref().unwrap_or_else(|error| error));
     result.is_ok()
 }

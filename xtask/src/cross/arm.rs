@@ -18,8 +18,8 @@ pub fn run(_: &[String]) -> Result<()> {
     let (program, tests) = (rust.known_answers(AARCH64)?, rust.kernel_tests(AARCH64)?);
     let jobs: [&(dyn Fn() -> Result<()> + Sync); 3] = [
         // AES and SHA-2, but no SHA-3.
-        &|| check(&model("cortex-a53"), &program, &[], &tests),
-        &|| check(&model("max"), &program, &["--long", "neon-aes"], &tests),
+        &|| check(&model("cortex-a53"), &program, &["full"], &tests),
+        &|| check(&model("max"), &program, &["full", "neon-aes"], &tests),
         &|| check_without_extensions(&rust, &program, &tests),
     ];
     in_parallel(&jobs, |job| job())
@@ -74,13 +74,13 @@ fn check_without_extensions(rust: &Toolchain, program: &Path, tests: &Path) -> R
     };
 
     let cpu = without_extensions(rust)?;
-    check(&cpu, program, &["neon"], tests)?;
+    check(&cpu, program, &["quick"], tests)?;
     let control = extensions_used(model("cortex-a53"), &["backend"])?;
     ensure!(control.is_some(), "QEMU's log shows no extension even where one is used");
     let name = cpu.name.clone();
-    let used = extensions_used(cpu, &["check", "neon"])?;
+    let used = extensions_used(cpu, &["full", "neon"])?;
     ensure!(used.is_none(), "{name}: ran {}", used.unwrap_or_default());
-    report(&name, "ran no instruction of an extension");
+    report(&name, "every scheme right on neon, with no instruction of an extension");
     Ok(())
 }
 

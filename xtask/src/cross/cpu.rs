@@ -39,7 +39,7 @@ impl Cpu {
             let (chosen, cap) = (chosen.trim(), cap.unwrap_or_default());
             ensure!(chosen == expected, "{} with LATKEX_BACKEND={cap} chose {chosen}, not {expected}", self.name);
         }
-        let outcome = self.run(known_answers).arg("check").args(which).read()?;
+        let outcome = self.run(known_answers).args(which).read()?;
         report(&self.name, &format!("chose {}; {outcome}", self.best));
         Ok(())
     }

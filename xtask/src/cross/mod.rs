@@ -54,7 +54,7 @@ fn wasm(_: &[String]) -> Result<()> {
 
 fn oldest(_: &[String]) -> Result<()> {
     let rust = Toolchain::install()?;
-    report("this CPU", &Command::new(rust.known_answers(X86_64)?).args(["check", "--long"]).read()?);
+    report("this CPU", &Command::new(rust.known_answers(X86_64)?).arg("long").read()?);
 
     // The vector code has conditions of its own, which WebAssembly never meets.
     let mut bare = rust.cargo("check", X86_64);
