@@ -159,7 +159,11 @@ macro_rules! dispatch {
 macro_rules! dispatch_aes {
     ($backend:expr, |$V:ident| $body:expr) => {
         match $backend.isa() {
+            #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
             $crate::backend::Isa::Portable => None,
+            // As the only arm, it has no other to take its type from.
+            #[cfg(not(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon"))))]
+            $crate::backend::Isa::Portable => None::<()>,
             #[cfg(target_arch = "x86_64")]
             $crate::backend::Isa::Avx2 => Some(run_on!(avx2::{Avx2, run}, $V, $body)),
             #[cfg(target_arch = "x86_64")]
