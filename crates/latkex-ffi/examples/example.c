@@ -77,7 +77,7 @@ static int exchange_keys(const char *name) {
     return agree;
 }
 
-/* The client knows the relay's identity and public onion key beforehand, and so learns that it has reached the relay. */
+/* The client knows the relay's identity and public onion key beforehand, and so learns whom it has reached. */
 static int build_circuit(const char *name) {
     static const uint8_t id[LATKEX_RELAY_ID_LEN] = "relay.example.org";
     latkex_onion_key onion_key;
