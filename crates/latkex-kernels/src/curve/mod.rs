@@ -20,8 +20,10 @@ pub enum Curve {
 /// One library's curves. Lengths are right; each function says whether it accepted the values.
 struct Implementation {
     public_key: fn(Curve, secret: &[u8], share: &mut [u8]) -> Option<()>,
-    agree: fn(Curve, secret: &[u8], peer: &[u8], shared: &mut [u8]) -> Option<()>,
+    agree: Agree,
 }
+
+type Agree = fn(Curve, secret: &[u8], peer: &[u8], shared: &mut [u8]) -> Option<()>;
 
 #[allow(unused_variables)]
 fn implementation(backend: Backend) -> Implementation {
