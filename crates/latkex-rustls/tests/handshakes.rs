@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use latkex::{Kem, Status};
 use rustls::crypto::aws_lc_rs::{default_provider, kx_group};
-use rustls::crypto::{ActiveKeyExchange, CompletedKeyExchange, CryptoProvider, SharedSecret, SupportedKxGroup};
+use rustls::crypto::{
+    ActiveKeyExchange, CompletedKeyExchange, CryptoProvider, GetRandomFailed, SecureRandom, SharedSecret,
+    SupportedKxGroup, ring,
+};
 use rustls::{
     AlertDescription, ClientConfig, ClientConnection, Connection, Error, HandshakeKind, NamedGroup, PeerMisbehaved,
     RootCertStore, ServerConfig, ServerConnection, SupportedProtocolVersion,
@@ -110,6 +113,39 @@ fn the_standard_groups_agree_with_aws_lc_in_both_roles() {
         assert_eq!(Pair::new(only(&[ours]), only(&[theirs])).talk().0, theirs.name());
         assert_eq!(Pair::new(only(&[theirs]), only(&[ours])).talk().0, theirs.name());
     }
+}
+
+#[test]
+#[allow(deprecated, reason = "rustls warns that ring has no post-quantum groups, which is what we add")]
+fn every_group_works_on_ring_in_both_roles() {
+    for kem in Kem::all() {
+        let Some(group) = latkex_rustls::group(&kem) else { continue };
+        let on = |base| latkex_rustls::provider_with(base, [kem.name()]).unwrap();
+        let expected = (group.name(), HandshakeKind::Full);
+        assert_eq!(Pair::new(on(ring::default_provider()), on(default_provider())).talk(), expected, "{kem}");
+        assert_eq!(Pair::new(on(default_provider()), on(ring::default_provider())).talk(), expected, "{kem}");
+    }
+}
+
+#[derive(Debug)]
+struct NoRandomness;
+
+impl SecureRandom for NoRandomness {
+    fn fill(&self, _: &mut [u8]) -> Result<(), GetRandomFailed> {
+        Err(GetRandomFailed)
+    }
+}
+
+#[test]
+fn a_provider_whose_random_source_fails_gives_an_error_in_both_roles() {
+    let failing = || latkex_rustls::provider(CryptoProvider { secure_random: &NoRandomness, ..default_provider() });
+    let mut pair = Pair::new(latkex_rustls::provider(default_provider()), failing());
+    assert_eq!(deliver(&mut pair.client, &mut pair.server), Err(Error::FailedToGetRandomBytes));
+
+    let client = ClientConfig::builder_with_provider(failing().into()).with_safe_default_protocol_versions().unwrap();
+    let client = client.with_root_certificates(RootCertStore::empty()).with_no_client_auth();
+    let started = ClientConnection::new(Arc::new(client), "localhost".try_into().unwrap());
+    assert_eq!(started.err(), Some(Error::FailedToGetRandomBytes));
 }
 
 #[test]
