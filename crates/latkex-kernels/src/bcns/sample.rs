@@ -5,7 +5,7 @@
 //! mask g, and the next is `y > T + g`: two instructions a limb.
 
 use super::{Noise, table::TABLE};
-use crate::simd::{Block, Lanes, Vector};
+use crate::simd::{Block, Lanes, Vector, opaque};
 use crate::{Backend, NoiseSource};
 
 const LIMBS: usize = 12;
@@ -63,7 +63,7 @@ pub(super) fn from_numbers(backend: Backend, y: &Numbers, signs: &[[u8; 2]; VECT
             while checked > group.length {
                 checked -= 1;
                 for j in 0..VECTORS {
-                    upper_all_ones[j] = upper_all_ones[j] & y[checked][j].equal(V::splat(i16::MAX));
+                    upper_all_ones[j] = upper_all_ones[j] & opaque(y[checked][j].equal(V::splat(i16::MAX)));
                 }
             }
             let mut at_least = [[V::splat(-1); ENTRIES]; VECTORS];

@@ -13,7 +13,7 @@ mod trits;
 use crate::Backend;
 use crate::pack::{BitOrder::HighFirst, pack, unpack};
 use crate::secret::Choice;
-use crate::simd::{Block, Buffer, Lanes, Vector, sum_each};
+use crate::simd::{Block, Buffer, Lanes, Vector, opaque, sum_each};
 
 pub use sample::Positions;
 pub use trits::MESSAGE_BYTES;
@@ -158,13 +158,6 @@ impl Ring {
 #[inline(always)]
 fn centre<V: Vector>(a: V) -> V {
     (a << (16 - LOG_Q)).shr_signed(16 - LOG_Q)
-}
-
-/// Hides that a mask came from a comparison. Where vectors are only arrays, the compiler would turn its uses into
-/// branches.
-#[inline(always)]
-fn opaque<V: Vector>(mask: V) -> V {
-    if V::NATIVE { mask } else { core::hint::black_box(mask) }
 }
 
 /// The numbers of the lanes of a row's vector.

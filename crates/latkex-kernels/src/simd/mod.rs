@@ -18,6 +18,13 @@ pub(crate) use carryless::{Carryless, Software};
 pub(crate) use lanes::{Block, Buffer, Lanes};
 pub(crate) use shuffle::{narrow, sum_each, transpose_halves, transpose16, transpose32, widen};
 
+/// Hides that a mask came from a comparison. Where vectors are only arrays, the compiler would turn its uses into
+/// branches.
+#[inline(always)]
+pub(crate) fn opaque<V: Vector>(mask: V) -> V {
+    if V::NATIVE { mask } else { core::hint::black_box(mask) }
+}
+
 /// 256 bits in two 128-bit halves.
 ///
 /// Operators and methods without a suffix see sixteen 16-bit lanes, and wrap; `>>` shifts zeros in. A suffix gives
