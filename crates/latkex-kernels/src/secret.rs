@@ -1,7 +1,8 @@
 //! The small vocabulary for handling secrets: wipe, compare, choose, and declare public.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use bytemuck::{Pod, Zeroable};
+use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ops::{Deref, DerefMut};
 use ctutils::{CtAssign, CtEq};
 
@@ -65,6 +66,50 @@ wiped_bytes! {
     [] SecretVec => [u8];
 }
 
+/// A box whose whole block is wiped when dropped, padding and empty variants included.
+///
+/// No field's own wiping reaches those, and they arrive from the stack holding whatever lay there, such as a seed.
+pub struct WipedBox<T: ?Sized>(ManuallyDrop<Box<T>>);
+
+impl<T: ?Sized> WipedBox<T> {
+    /// Takes a box over.
+    pub fn new(contents: Box<T>) -> Self {
+        Self(ManuallyDrop::new(contents))
+    }
+
+    /// Gives the box back, without wiping it.
+    #[allow(unsafe_code)]
+    pub fn into_box(self) -> Box<T> {
+        // SAFETY: `self` is never dropped, so the box is taken only here.
+        unsafe { ManuallyDrop::take(&mut ManuallyDrop::new(self).0) }
+    }
+}
+
+impl<T: ?Sized> Deref for WipedBox<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: ?Sized> Drop for WipedBox<T> {
+    #[allow(unsafe_code)]
+    fn drop(&mut self) {
+        let layout = core::alloc::Layout::for_value::<T>(self);
+        // SAFETY: the box is taken once and its contents are dropped once. Its block is then plain memory of that
+        // layout, from the global allocator unless it is empty.
+        unsafe {
+            let block = Box::into_raw(ManuallyDrop::take(&mut self.0));
+            block.drop_in_place();
+            if layout.size() != 0 {
+                wipe(core::slice::from_raw_parts_mut(block.cast::<MaybeUninit<u8>>(), layout.size()));
+                alloc::alloc::dealloc(block.cast(), layout);
+            }
+        }
+    }
+}
+
 /// Whether two strings of the same, public, length are equal.
 pub fn equal(a: &[u8], b: &[u8]) -> Choice {
     assert_eq!(a.len(), b.len());
@@ -86,7 +131,7 @@ pub fn copy_if(condition: Choice, source: &[u8], target: &mut [u8]) {
 /// This does nothing, except under the `valgrind` feature, where it is what allows a branch on the values.
 #[inline]
 pub fn declassify<T: Pod>(values: &mut [T]) {
-    tell_valgrind(0x4d43_0002, values);
+    ask_valgrind([0x4d43_0002, values.as_mut_ptr() as usize, size_of_val(values), 0, 0, 0]);
 }
 
 /// [`declassify`] for one bit.
@@ -100,23 +145,37 @@ pub fn declassify_choice(choice: Choice) -> bool {
 /// Under the `valgrind` feature, makes any branch or address that depends on the values an error.
 #[inline]
 pub fn classify<T: Pod>(values: &mut [T]) {
-    tell_valgrind(0x4d43_0001, values);
+    ask_valgrind([0x4d43_0001, values.as_mut_ptr() as usize, size_of_val(values), 0, 0, 0]);
 }
 
+/// Whether Valgrind takes any bit of the bytes to be secret. `None` unless it is watching, under the `valgrind` feature.
+pub fn is_classified(bytes: &[u8]) -> Option<bool> {
+    let (mut any, mut shadow) = (false, [0_u8; 64]);
+    for chunk in bytes.chunks(shadow.len()) {
+        if ask_valgrind([0x4d43_0008, chunk.as_ptr() as usize, shadow.as_mut_ptr() as usize, chunk.len(), 0, 0]) != 1 {
+            return None;
+        }
+        any |= shadow[..chunk.len()].iter().any(|&bits| bits != 0);
+    }
+    Some(any)
+}
+
+/// Makes a client request of Memcheck. The answer is 0 if nobody listens.
 #[inline]
-#[allow(unsafe_code, unused_variables)]
-fn tell_valgrind<T: Pod>(request: usize, values: &mut [T]) {
+#[allow(unsafe_code, unused_variables, unused_mut)]
+fn ask_valgrind(request: [usize; 6]) -> usize {
+    let mut answer = 0;
     #[cfg(all(feature = "valgrind", target_arch = "x86_64"))]
     {
-        let arguments = [request, values.as_mut_ptr() as usize, size_of_val(values), 0, 0, 0];
         // SAFETY: Memcheck's client request. On a real CPU it turns rdi through 128 bits and changes only the flags.
         unsafe {
             core::arch::asm!(
                 "rol rdi, 3", "rol rdi, 13", "rol rdi, 61", "rol rdi, 51", "xchg rbx, rbx",
-                in("rax") arguments.as_ptr(), inout("rdx") 0_usize => _, options(nostack),
+                in("rax") request.as_ptr(), inout("rdx") answer, options(nostack),
             );
         }
     }
+    answer
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use crate::scheme::{Generator, Initiator};
 use crate::{Error, Kem, PublicKey, Secret};
-use alloc::boxed::Box;
 use core::{fmt, time::Duration};
+use latkex_kernels::secret::WipedBox;
 use rand_core::TryCryptoRng;
 use std::time::{Instant, SystemTime};
 
@@ -26,7 +26,7 @@ use std::time::{Instant, SystemTime};
 pub struct CachingInitiator {
     kem: Kem,
     lifetime: Duration,
-    current: Option<(Moment, Box<dyn Initiator>)>,
+    current: Option<(Moment, WipedBox<dyn Initiator>)>,
 }
 
 /// Both clocks, because the steady one stops while the machine sleeps and the other can be set back.
@@ -77,7 +77,9 @@ impl CachingInitiator {
         let random = &mut Generator(rng);
         let (_, initiator) = match self.current.take().filter(|&(made, _)| now.since(made) < self.lifetime) {
             Some(current) => self.current.insert(current),
-            None => self.current.insert((now, self.kem.scheme().fix_parameter(self.kem.backend(), random)?)),
+            None => {
+                self.current.insert((now, WipedBox::new(self.kem.scheme().fix_parameter(self.kem.backend(), random)?)))
+            }
         };
         self.kem.generate_by(|backend, public| initiator.generate(backend, random, public))
     }

@@ -4,7 +4,8 @@ use crate::scheme::{Generator, Key};
 use crate::{Ciphertext, Error, Input, Kem, PublicKey, SharedSecret};
 use alloc::{boxed::Box, vec};
 use core::fmt;
-use latkex_kernels::{Backend, secret::declassify};
+use latkex_kernels::Backend;
+use latkex_kernels::secret::{WipedBox, declassify};
 use rand_core::TryCryptoRng;
 
 /// The initiator's secret, good for one ciphertext. It is wiped when dropped.
@@ -19,7 +20,7 @@ use rand_core::TryCryptoRng;
 /// ```
 pub struct Secret {
     kem: Kem,
-    key: Box<dyn Key>,
+    key: WipedBox<dyn Key>,
 }
 
 /// A secret that may decapsulate any number of ciphertexts, of a scheme chosen at run time. It is wiped when dropped.
@@ -77,7 +78,7 @@ impl Kem {
         generate: impl FnOnce(Backend, &mut [u8]) -> Result<Box<dyn Key>, Error>,
     ) -> Result<(Secret, PublicKey), Error> {
         let mut public = vec![0; self.public_key_len()];
-        let key = generate(self.backend(), &mut public)?;
+        let key = WipedBox::new(generate(self.backend(), &mut public)?);
         // Public: it goes to the peer.
         declassify(&mut public);
         Ok((Secret { kem: self.clone(), key }, PublicKey(public)))

@@ -5,7 +5,7 @@ use crate::scheme::{Initiator, Key, Random, Scheme, Sizes};
 use crate::{Error, Input, Kem, Parameters, SharedSecret};
 use alloc::boxed::Box;
 use core::ops::Range;
-use latkex_kernels::secret::SecretBytes;
+use latkex_kernels::secret::{SecretBytes, WipedBox};
 use latkex_kernels::{Backend, curve};
 
 /// The classical half of a hybrid.
@@ -86,7 +86,7 @@ impl Pairing {
         generate_lattice: impl FnOnce(&mut dyn Random, &mut [u8]) -> Result<Box<dyn Key>, Error>,
     ) -> Result<Box<dyn Key>, Error> {
         let (share, rest) = self.message_parts(public.len());
-        let lattice = generate_lattice(random, &mut public[rest])?;
+        let lattice = WipedBox::new(generate_lattice(random, &mut public[rest])?);
         let curve = CurveSecret::generate(self.curve, backend, random, &mut public[share])?;
         Ok(Box::new(PairedKey { pairing: *self, curve, lattice }))
     }
@@ -124,7 +124,7 @@ impl Scheme for Pairing {
     }
 
     fn fix_parameter(&self, backend: Backend, random: &mut dyn Random) -> Result<Box<dyn Initiator>, Error> {
-        Ok(Box::new((*self, self.lattice.scheme().fix_parameter(backend, random)?)))
+        Ok(Box::new((*self, WipedBox::new(self.lattice.scheme().fix_parameter(backend, random)?))))
     }
 
     fn encapsulate(
@@ -151,7 +151,7 @@ impl Scheme for Pairing {
     }
 }
 
-impl Initiator for (Pairing, Box<dyn Initiator>) {
+impl Initiator for (Pairing, WipedBox<dyn Initiator>) {
     fn generate(&self, backend: Backend, random: &mut dyn Random, public: &mut [u8]) -> Result<Box<dyn Key>, Error> {
         self.0.generate_by(backend, random, public, |random, part| self.1.generate(backend, random, part))
     }
@@ -160,7 +160,7 @@ impl Initiator for (Pairing, Box<dyn Initiator>) {
 struct PairedKey {
     pairing: Pairing,
     curve: CurveSecret,
-    lattice: Box<dyn Key>,
+    lattice: WipedBox<dyn Key>,
 }
 
 impl Key for PairedKey {

@@ -60,7 +60,7 @@ pub fn into_secret<S: Encrypting>(key: DecapsulationKey<S>) -> (Secret, PublicKe
     let kem = key.kem().clone();
     let generated = kem.generate_by(|_, public| {
         public.copy_from_slice(key.key.public());
-        Ok(key.key)
+        Ok(key.key.into_box())
     });
     generated.expect("the key exists already")
 }

@@ -29,7 +29,7 @@ use crate::scheme::{Generator, Key, Random, Scheme};
 use crate::{Ciphertext, Error, Input, Kem, SharedSecret};
 use alloc::{boxed::Box, vec, vec::Vec};
 use core::{fmt, marker::PhantomData};
-use latkex_kernels::Backend;
+use latkex_kernels::{Backend, secret::WipedBox};
 use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
 
@@ -68,7 +68,7 @@ pub struct EncapsulationKey<S> {
 
 /// A secret key for any number of ciphertexts. It is wiped when dropped.
 pub struct DecapsulationKey<S> {
-    pub(crate) key: Box<dyn StoredKey>,
+    pub(crate) key: WipedBox<dyn StoredKey>,
     public: EncapsulationKey<S>,
 }
 
@@ -151,7 +151,7 @@ impl<S: ParameterSet> DecapsulationKey<S> {
 
     pub(crate) fn new(backend: Backend, key: Box<dyn StoredKey>) -> Self {
         let public = EncapsulationKey { kem: S::kem().on(backend), bytes: key.public().into(), set: PhantomData };
-        Self { key, public }
+        Self { key: WipedBox::new(key), public }
     }
 }
 
