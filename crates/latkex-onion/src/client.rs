@@ -5,8 +5,8 @@ use std::fmt;
 use getrandom::SysRng;
 use latkex::hazmat::x25519;
 use latkex::{Kem, PublicKey, Secret, SharedSecret};
+use latkex_kernels::secret::{Choice, declassify_choice, equal};
 use rand_core::TryCryptoRng;
-use subtle::{Choice, ConstantTimeEq};
 
 use crate::keys::OneTimeKey;
 use crate::schedule::{Exchange, Request};
@@ -90,7 +90,7 @@ impl Client {
 
         let (static_secret, static_is_sound) = x25519::agree(self.key.secret(), request.onion_key);
         let (one_time_secret, one_time_is_sound) = x25519::agree(self.key.secret(), relay_key);
-        let mut is_sound = Choice::from(u8::from(static_is_sound & one_time_is_sound));
+        let mut is_sound = Choice::from_u8_lsb(u8::from(static_is_sound & one_time_is_sound));
 
         let mut unread = ciphertexts;
         let mut kem_secrets = Vec::with_capacity(self.kem_keys.len());
@@ -98,7 +98,7 @@ impl Client {
             let ciphertext = unread.split_off(..kem.ciphertext_len()).expect("a reply holds every ciphertext");
             // A KEM that reports a failure has made it public already. The key dies here, so nobody can build on it.
             let secret = key.decapsulate(ciphertext);
-            is_sound &= Choice::from(u8::from(secret.is_ok()));
+            is_sound &= Choice::from_u8_lsb(u8::from(secret.is_ok()));
             kem_secrets.push(secret.unwrap_or_else(|_| SharedSecret::from_bytes(&vec![0; kem.shared_secret_len()])));
         }
 
@@ -111,7 +111,8 @@ impl Client {
             kem_secrets: &kem_secrets,
         };
         let (expected_auth, keys) = exchange.conclude(&self.handshake);
-        if bool::from(is_sound & expected_auth.ct_eq(auth)) { Ok(keys) } else { Err(Error::Authentication) }
+        // Public: the caller is told, and only of all the checks together.
+        if declassify_choice(is_sound & equal(&expected_auth, auth)) { Ok(keys) } else { Err(Error::Authentication) }
     }
 }
 

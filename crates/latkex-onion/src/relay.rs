@@ -2,6 +2,7 @@
 
 use getrandom::SysRng;
 use latkex::hazmat::x25519;
+use latkex_kernels::secret::declassify;
 use rand_core::TryCryptoRng;
 
 use crate::keys::OneTimeKey;
@@ -98,7 +99,9 @@ impl Handshake {
             one_time_secret: &one_time_secret,
             kem_secrets: &kem_secrets,
         };
-        let (auth, keys) = exchange.conclude(self);
+        let (mut auth, keys) = exchange.conclude(self);
+        // Public: it goes to the client.
+        declassify(&mut auth);
         reply.extend_from_slice(&auth);
         Ok((reply, keys))
     }
