@@ -2,10 +2,12 @@
 
 mod bench;
 mod cross;
+mod deps;
 mod dist;
 mod fuzz;
 mod interop;
 mod task;
+mod timing;
 mod tls;
 mod tools;
 mod tor;
@@ -20,6 +22,8 @@ const TASKS: &[Task] = &[
     Task { name: "tor", about: "[demo|build]  build Tor with the hybrid handshake, and try it", run: tor::run },
     Task { name: "cross", about: "[PART]  known answers on other CPUs and without std", run: cross::run },
     Task { name: "fuzz", about: "[TARGET…] [--seconds N] [--jobs N]  fuzz the parsers", run: fuzz::run },
+    Task { name: "timing", about: "[CHECK]  look for timing leaks in the compiled code", run: timing::run },
+    Task { name: "deps", about: "check the licences and sources of the dependencies", run: deps::run },
     Task { name: "dist", about: "build the Debian package", run: dist::run },
     Task { name: "soak", about: "watch servers' memory over a long run", run: interop::openssl::soak::run },
 ];

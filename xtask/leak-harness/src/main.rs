@@ -1,0 +1,64 @@
+//! The program that `cargo xtask timing` builds and watches. `LATKEX_BACKEND` chooses the back end.
+
+mod experiments;
+mod plants;
+mod welch;
+
+use std::hint::black_box;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use latkex::Kem;
+use latkex::hazmat::Backend;
+use latkex_kernels::secret::is_classified;
+use leak_harness::{Seeded, Session, cases, on_small_stack};
+
+const USAGE: &str =
+    "usage: leak-harness backends | cases | plants | statistics SECONDS [SCHEME…] (see cargo xtask timing)";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["backends"] => {
+            Backend::available().for_each(|backend| println!("{}", backend.name()));
+            Ok(())
+        }
+        ["cases"] => {
+            run_cases();
+            Ok(())
+        }
+        ["plants"] => run_plants(),
+        ["statistics", seconds, ref names @ ..] => statistics(seconds, names),
+        _ => Err(USAGE.into()),
+    };
+    result.inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// Prints each case's name as it passes.
+fn run_cases() {
+    let backend = Backend::available().find(|backend| backend.name() == latkex::backend());
+    for case in cases(backend.expect("the back end in use is available")) {
+        on_small_stack(&case.name, || (case.run)(&mut Session::new(1)));
+        println!("{}", case.name);
+    }
+}
+
+/// Leaks a secret that came out of the library, so that a catch shows the whole chain to work.
+fn run_plants() -> Result<(), String> {
+    let (kem, rng) = (Kem::default(), &mut Seeded(1));
+    let (_, public) = kem.generate_with_rng(rng).expect("the generator never fails");
+    let (_, shared) = kem.encapsulate_with_rng(public.as_ref(), rng).expect("the key is sound");
+    is_classified(shared.as_ref()).ok_or("this needs Valgrind on x86-64, and the feature `valgrind`")?;
+    plants::planted_branch(shared.as_ref());
+    black_box(plants::planted_lookup(shared.as_ref()));
+    black_box(plants::planted_division(shared.as_ref()));
+    Ok(())
+}
+
+fn statistics(seconds: &str, names: &[&str]) -> Result<(), String> {
+    let each = seconds.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds)).map(Duration::from_secs_f64);
+    let each = each.ok_or(format!("`{seconds}` is not a number of seconds from 0.01 to 3600"))?;
+    let names = if names.is_empty() { experiments::USUAL_SCHEMES } else { names };
+    let kems: Result<Vec<Kem>, _> = names.iter().map(|name| Kem::by_name(name)).collect();
+    experiments::run(&kems.map_err(|error| error.to_string())?, each)
+}

@@ -1,0 +1,29 @@
+//! Leaks made on purpose, one for each check to catch. They belong here, and never in the library.
+
+use std::hint::black_box;
+
+/// For Valgrind: a branch on a secret.
+#[inline(never)]
+pub fn planted_branch(secret: &[u8]) {
+    if secret[0] & 1 == 1 {
+        black_box(secret);
+    }
+}
+
+/// For Valgrind: a table that a secret indexes.
+#[inline(never)]
+pub fn planted_lookup(secret: &[u8]) -> u8 {
+    black_box(&[0; 256])[usize::from(secret[0])]
+}
+
+/// For the scan: rounding by a division, as in KyberSlash. Valgrind sees nothing wrong with it.
+#[inline(never)]
+pub fn planted_division(secret: &[u8]) -> u32 {
+    (u32::from(secret[0]) << 12) / black_box(3329)
+}
+
+/// For the statistical test: a comparison that stops at the first difference.
+#[inline(never)]
+pub fn planted_early_exit(a: &[u8], b: &[u8]) -> bool {
+    a.iter().zip(b).all(|(a, b)| black_box(a) == b)
+}

@@ -1,0 +1,72 @@
+//! Every operation, on every back end, fits a 64 KiB stack and 512 KiB of heap, and leaves no secret on the heap.
+
+mod allocator;
+mod residue;
+
+use std::hint::black_box;
+use std::thread;
+
+use latkex::Kem;
+use latkex::hazmat::Backend;
+use leak_harness::{Case, Session, cases};
+
+use residue::{Run, secrets_left};
+
+const HEAP: isize = 512 * 1024;
+
+/// All that is wrong with a case's use of memory, but for the stack: an overflow ends the process.
+fn faults(name: &str, case: &(dyn Fn(&mut Session) + Sync), heap_limit: isize) -> Vec<String> {
+    let runs = [1, 2].map(|seed| Run::new(name, case, seed));
+    let (mut faults, heap) = (secrets_left(&runs), &runs[1].heap);
+    if heap.peak > heap_limit {
+        faults.push(format!("took {} bytes of heap", heap.peak));
+    }
+    if heap.live != 0 {
+        faults.push(format!("never freed {} bytes", heap.live));
+    }
+    faults.into_iter().map(|fault| format!("{name}: {fault}")).collect()
+}
+
+#[test]
+fn every_operation_fits_and_wipes() {
+    let faults_on = |backend: Backend| {
+        let of_case = |case: Case| {
+            let limit = if case.caches() { isize::MAX } else { HEAP };
+            faults(&format!("{} on {}", case.name, backend.name()), &*case.run, limit)
+        };
+        cases(backend).into_iter().flat_map(of_case).collect::<Vec<_>>()
+    };
+    let threads: Vec<_> = Backend::available().map(|backend| thread::spawn(move || faults_on(backend))).collect();
+    let all: Vec<String> = threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect();
+    assert!(all.is_empty(), "{}", all.join("\n"));
+}
+
+/// The faults of an exchange that also hands its shared secret to `plant`.
+fn faults_with(plant: fn(&[u8])) -> Vec<String> {
+    let kem = Kem::default();
+    let case = |session: &mut Session| {
+        let (_, public) = kem.generate_with_rng(&mut session.rng).unwrap();
+        session.send_key(&kem, public.as_ref());
+        let (ciphertext, shared) = kem.encapsulate_with_rng(public.as_ref(), &mut session.rng).unwrap();
+        session.send(ciphertext.as_ref());
+        plant(shared.as_ref());
+    };
+    faults("plant", &case, HEAP)
+}
+
+fn assert_caught(expected: &str, plant: fn(&[u8])) {
+    let faults = faults_with(plant);
+    assert!(matches!(&faults[..], [only] if only.contains(expected)), "{faults:?}");
+}
+
+#[test]
+fn planted_faults_are_caught() {
+    assert_eq!(faults_with(|_| ()), [""; 0]);
+    assert_caught("of 64 bytes, held secrets", |secret| drop(black_box(secret.to_vec())));
+    assert_caught("of 128 bytes, held secrets", |secret| {
+        let as_noise = secret.iter().map(|byte| i16::from(byte & 1) - i16::from(byte >> 7));
+        drop(black_box(as_noise.collect::<Vec<_>>()));
+    });
+    assert_caught("never freed 64 bytes", |secret| std::mem::forget(black_box(secret.to_vec())));
+    assert_caught("bytes of heap", |_| drop(black_box(vec![0_u8; HEAP as usize])));
+}

@@ -1,0 +1,63 @@
+//! Finds secrets in freed memory, whatever form the arithmetic has given them.
+//!
+//! A case runs twice with different randomness. A freed word that differs between the runs came from that randomness,
+//! so it is a secret, unless it is a pointer or an eavesdropper could have made it too.
+
+use std::collections::HashSet;
+
+use latkex_kernels::Backend;
+use latkex_kernels::keccak::{SHA3_256, SHAKE128, SHAKE256};
+use leak_harness::{Seeded, Session, on_small_stack};
+
+use crate::allocator::{Record, record};
+
+/// So many bytes in a row do not match by chance.
+type Word = [u8; 8];
+
+/// One run of a case, on a small stack.
+pub struct Run {
+    pub heap: Record,
+    session: Session,
+}
+
+impl Run {
+    pub fn new(name: &str, case: &(dyn Fn(&mut Session) + Sync), seed: u64) -> Self {
+        let mut session = Session::new(seed);
+        Self { heap: on_small_stack(name, || record(|| case(&mut session))), session }
+    }
+
+    /// Pointers, the messages, the hashes of the public keys, and whatever a stranger frees in answering those keys.
+    fn harmless_words(&self) -> HashSet<Word> {
+        let mut harmless = HashSet::with_capacity(2 * self.session.sent.len());
+        harmless.extend(self.heap.addresses.iter().map(|&address| (address as u64).to_le_bytes()));
+        harmless.extend(self.session.sent.windows(size_of::<Word>()).map(|window| words(window)[0]));
+        for (kem, place) in &self.session.keys {
+            let (public, mut hash) = (&self.session.sent[place.clone()], [0; 32]);
+            for function in [SHA3_256, SHAKE128, SHAKE256] {
+                function.hash(Backend::current(), public, &[], &mut hash);
+                harmless.extend(words(&hash));
+            }
+            let stranger = record(|| drop(kem.encapsulate_with_rng(public, &mut Seeded(u64::MAX)).unwrap()));
+            harmless.extend(stranger.freed.iter().flat_map(|block| words(block)).filter(|&&word| word != [0; 8]));
+        }
+        harmless
+    }
+}
+
+fn words(bytes: &[u8]) -> &[Word] {
+    bytes.as_chunks().0
+}
+
+/// Describes each freed block that still held a secret.
+pub fn secrets_left(runs: &[Run; 2]) -> Vec<String> {
+    let lengths = runs.each_ref().map(|run| run.heap.freed.iter().map(Vec::len).collect::<Vec<_>>());
+    assert_eq!(lengths[0], lengths[1], "the runs freed different blocks");
+    let harmless = runs.each_ref().map(Run::harmless_words);
+    // A word's first byte decides, because its others may be the padding after a flag, which holds anything.
+    let is_secret = |(a, b): (&Word, &Word)| a[0] != b[0] && !harmless[0].contains(a) && !harmless[1].contains(b);
+    let describe = |(number, (a, b)): (usize, (&Vec<u8>, &Vec<u8>))| {
+        let first = words(a).iter().zip(words(b)).position(is_secret)?;
+        Some(format!("freed block {number}, of {} bytes, held secrets from word {first}", a.len()))
+    };
+    runs[0].heap.freed.iter().zip(&runs[1].heap.freed).enumerate().filter_map(describe).collect()
+}

@@ -1,0 +1,85 @@
+//! `cargo xtask timing`: evidence from the compiled code that secrets steer no branch, address or division.
+
+mod divisions;
+mod memcheck;
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::task::{self, Task};
+use crate::tools::process::Run;
+use crate::tools::{install, workspace};
+
+const CHECKS: &[Task] = &[
+    Task { name: "divisions", about: "[LEVEL…]  scan the machine code for divisions", run: divisions::run },
+    Task { name: "valgrind", about: "[LEVEL…]  run every operation with its secrets marked", run: memcheck::run },
+    Task { name: "statistics", about: "[SECONDS [SCHEME…]]  compare real timings; only on demand", run: statistics },
+];
+
+/// The values of `opt-level` that are checked.
+const LEVELS: [&str; 3] = ["3", "s", "1"];
+/// The packages that are built at each level. Their dependencies are built once, as a release.
+const OURS: [&str; 4] = ["latkex-kernels", "latkex", "latkex-onion", "leak-harness"];
+
+pub fn run(arguments: &[String]) -> Result<()> {
+    match arguments.split_first() {
+        None => divisions::run(&[]).and(memcheck::run(&[])),
+        Some((name, _)) if task::asks_for_help(name) => task::print_help("cargo xtask timing [CHECK]", CHECKS),
+        Some((name, rest)) => (task::find(CHECKS, name)?.run)(rest),
+    }
+}
+
+/// The program of `xtask/leak-harness`, built at one level with Valgrind's requests and with line numbers.
+struct Harness {
+    level: &'static str,
+    program: PathBuf,
+}
+
+impl Harness {
+    /// Builds the levels named, or all.
+    fn build_levels(names: &[String]) -> Result<Vec<Self>> {
+        ensure!(names.iter().all(|name| LEVELS.contains(&&**name)), "the levels are {}", LEVELS.join(", "));
+        ensure!(cfg!(all(target_arch = "x86_64", target_os = "linux")), "this check runs on x86-64 Linux only");
+        install::apt(&["valgrind", "binutils"])?;
+        let wanted = |level: &&str| names.is_empty() || names.iter().any(|name| name == level);
+        LEVELS.into_iter().filter(wanted).map(Self::build).collect()
+    }
+
+    fn build(level: &'static str) -> Result<Self> {
+        let mut cargo = workspace::cargo();
+        cargo.args(["build", "--release", "--package", "leak-harness", "--features", "valgrind"]);
+        let value = if level == "s" { "'s'" } else { level };
+        for package in OURS {
+            for setting in [&format!("opt-level={value}"), "debug='line-tables-only'", "strip=false"] {
+                cargo.arg("--config").arg(format!("profile.release.package.{package}.{setting}"));
+            }
+        }
+        cargo.run()?;
+        let program = workspace::kept_dir("timing")?.join(format!("leak-harness-{level}"));
+        // Renamed into place, because writing over a program would crash a Valgrind that still runs it.
+        let copy = program.with_extension("new");
+        fs::copy(workspace::target_dir().join("release/leak-harness"), &copy)?;
+        fs::rename(copy, &program)?;
+        Ok(Self { level, program })
+    }
+
+    fn command(&self) -> Command {
+        Command::new(&self.program)
+    }
+}
+
+/// Times the code as it ships, on every back end of this CPU.
+fn statistics(arguments: &[String]) -> Result<()> {
+    let program = workspace::build_release(&["leak-harness"])?.join("leak-harness");
+    let (seconds, schemes) = arguments.split_first().map_or(("0.5", arguments), |(first, rest)| (first, rest));
+    let passes = |backend: &&str| {
+        Command::new(&program).args(["statistics", seconds]).args(schemes).env("LATKEX_BACKEND", backend).run().is_ok()
+    };
+    let backends = Command::new(&program).arg("backends").read()?;
+    let failed: Vec<&str> = backends.lines().filter(|backend| !passes(backend)).collect();
+    ensure!(failed.is_empty(), "the statistical test failed on {}", failed.join(", "));
+    Ok(())
+}
