@@ -48,6 +48,9 @@ impl Handshake {
 
     /// As [`start_with_rng`](Self::start_with_rng), with a key pair for each KEM that was generated beforehand. So a
     /// client can do the slowest part of its work while it is idle.
+    ///
+    /// Each pair must be just as `Kem::generate` gave it. Those of a `CachingInitiator` would link the circuits.
+    #[doc(hidden)]
     pub fn start_with_keys(
         &self,
         relay: &Descriptor,

@@ -14,7 +14,8 @@ use latkex_onion::{Error, Handshake, OnionKey, Relay};
 use serde_json::Value;
 
 fn load(name: &str) -> Value {
-    let path = Path::new(&env::var_os("LATKEX_VECTORS").expect("LATKEX_VECTORS names a folder")).join(name);
+    let folder = env::var_os("LATKEX_VECTORS").expect("LATKEX_VECTORS names a folder");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder).join(name);
     let text = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     serde_json::from_str(&text).unwrap()
 }
@@ -36,8 +37,8 @@ fn joined<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<u8> {
 fn ntru_pair(backend: Backend, kem: &Value) -> (Secret, PublicKey) {
     let key = bytes(&kem["private_key"]);
     match kem["name"].as_str().unwrap() {
-        "ees443ep1" => ntru::into_secret(ntru::key_from_bytes::<Ees443ep1>(backend, &key).unwrap()),
-        _ => ntru::into_secret(ntru::key_from_bytes::<Ees743ep1>(backend, &key).unwrap()),
+        "ees443ep1" => ntru::into_secret(backend.import_key::<Ees443ep1>(&key).unwrap()),
+        _ => ntru::into_secret(backend.import_key::<Ees743ep1>(&key).unwrap()),
     }
 }
 
@@ -80,13 +81,20 @@ fn handshakes() {
         let handshake = Handshake::by_name(name.trim_start_matches("hybrid-")).unwrap();
         let file = load(&format!("{name}.json"));
         assert_eq!(handshake.protocol_id(), file["protoid"]);
-        for backend in Backend::available() {
-            let handshake = match handshake.kems() {
-                [] => handshake.clone(),
-                kems => Handshake::hybrid(kems.iter().map(|kem| backend.run(kem))).unwrap(),
-            };
-            list(&file["cases"]).iter().for_each(|case| check_case(backend, &handshake, case));
-        }
+        let backend = Backend::available().find(|backend| backend.name() == latkex::backend()).unwrap();
+        list(&file["cases"]).iter().for_each(|case| check_case(backend, &handshake, case));
+    }
+}
+
+/// X25519 runs on the back end of the process, so each back end gets a process of its own.
+#[test]
+#[ignore = "needs LATKEX_VECTORS"]
+fn handshakes_on_every_back_end() {
+    for backend in Backend::available() {
+        let mut test = std::process::Command::new(env::current_exe().unwrap());
+        let output = test.args(["--ignored", "--exact", "handshakes"]).env("LATKEX_BACKEND", backend.name()).output();
+        let report = String::from_utf8(output.unwrap().stdout).unwrap();
+        assert!(report.contains("ok. 1 passed"), "on {}: {}", backend.name(), report.replace("test result", "result"));
     }
 }
 

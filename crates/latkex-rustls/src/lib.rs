@@ -45,7 +45,7 @@ pub fn provider(base: CryptoProvider) -> CryptoProvider {
 ///
 /// # Errors
 ///
-/// If a name is unknown, or names a scheme that is no TLS group.
+/// If a name is unknown, or names a scheme that is no TLS group; or if there is no name at all.
 pub fn provider_with(
     base: CryptoProvider,
     names: impl IntoIterator<Item = impl AsRef<str>>,
@@ -58,7 +58,7 @@ pub fn provider_with(
             groups.push(named);
         }
     }
-    Ok(with_groups(base, groups))
+    if groups.is_empty() { Err(Error::NoGroups) } else { Ok(with_groups(base, groups)) }
 }
 
 fn with_groups(base: CryptoProvider, mut kx_groups: Vec<&'static dyn SupportedKxGroup>) -> CryptoProvider {
@@ -103,6 +103,8 @@ pub enum Error {
     Name(latkex::Error),
     /// The scheme of this name has no TLS code point.
     NotAGroup(String),
+    /// The list is empty, which would leave only classical groups.
+    NoGroups,
 }
 
 impl fmt::Display for Error {
@@ -110,6 +112,7 @@ impl fmt::Display for Error {
         match self {
             Self::Name(error) => error.fmt(f),
             Self::NotAGroup(name) => write!(f, "{name} is too weak to be a TLS group"),
+            Self::NoGroups => f.write_str("no post-quantum group is named"),
         }
     }
 }

@@ -259,3 +259,9 @@ fn a_bad_share_gets_an_alert() {
     assert_bad_shares_refused(&Kem::by_name("ML-KEM-768").unwrap(), vec![0xff; 1184], None);
     assert_bad_shares_refused(&Kem::by_name("newhope2016").unwrap(), vec![0xff; 1824], Some(vec![0xff; 2048]));
 }
+
+#[test]
+fn an_empty_list_is_refused_rather_than_classical() {
+    let outcome = latkex_rustls::provider_with(rustls::crypto::aws_lc_rs::default_provider(), [""; 0]);
+    assert!(matches!(outcome, Err(latkex_rustls::Error::NoGroups)));
+}

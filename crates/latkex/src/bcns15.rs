@@ -33,13 +33,13 @@ impl Kem {
     /// `bcns15` with the caller's own public polynomial a: 1024 little-endian 32-bit words. Both sides must use the
     /// same one, and should derive it verifiably, since a chosen a can hide a trapdoor.
     ///
-    /// The result has no TLS group. Its name is `bcns15:a=` and a digest of a, which [`Kem::by_name`] cannot look up.
+    /// Nothing checks a, so the result counts as weak. Its name is `bcns15:a=` and a digest of a, which [`Kem::by_name`] cannot look up.
     pub fn bcns15_with_polynomial(a: &[u8]) -> Result<Self, Error> {
         let mut digest = [0; 16];
         SHA3_256.hash(Backend::current(), a, &[], &mut digest);
         let name = format!("bcns15:a={:032x}", u128::from_be_bytes(digest));
         let scheme = Box::new(Bcns15::with_polynomial(Backend::current(), a)?);
-        Ok(Self::custom(Custom { name, status: Status::Research, scheme }))
+        Ok(Self::custom(Custom { name, status: Status::Weak, scheme }))
     }
 }
 

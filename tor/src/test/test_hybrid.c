@@ -21,7 +21,9 @@
 #define FULL RELAY_PAYLOAD_SIZE_MAX
 #define REFUSED (-END_CIRC_REASON_TORPROTOCOL)
 
-static crypt_path_t last_hop, other_hop;
+static crypt_path_t next_hop = { .state = CPATH_STATE_AWAITING_KEYS };
+static crypt_path_t last_hop = { .state = CPATH_STATE_OPEN, .next = &next_hop };
+static crypt_path_t other_hop = { .state = CPATH_STATE_OPEN, .next = &last_hop };
 static extended_cell_t delivered;
 static int delivery_count;
 
@@ -94,6 +96,10 @@ test_bad_fragments_are_refused(void *unused)
   tt_int_op(receive(circ, 0, 'a', FULL), OP_EQ, REFUSED);
   tt_int_op(receive(circ, MAX_CREATED_LEN + 1, 'a', FULL), OP_EQ, REFUSED);
   tt_int_op(receive(circ, 1000, 'a', FULL - 1), OP_EQ, REFUSED);
+
+  /* From a hop that was not asked. */
+  tt_int_op(receive_from(&other_hop, RELAY_COMMAND_EXTENDED2, circ, 1000, 'a',
+                         FULL), OP_EQ, REFUSED);
 
   /* After a good start: cut short, too much, a new start. */
   tt_int_op(receive(circ, MAX_CREATED_LEN, 'a', FULL), OP_EQ, 0);

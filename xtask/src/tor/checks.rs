@@ -158,6 +158,16 @@ pub fn too_few_relays_fail_clearly(client: &mut Client, web: &WebServer) -> Resu
     Ok(())
 }
 
+pub fn no_patched_exit_fails_clearly(client: &mut Client, web: &WebServer) -> Result<()> {
+    client.tor.wait_for("Bootstrapped 75%")?;
+    let start = Instant::now();
+    ensure!(client.curl(&web.url("/")).read().is_err(), "curl fetched the page, though the only exit is unpatched");
+    let (refusal, waited) = (client.tor.wait_for("HybridHandshake: refusing a connection: no exit")?, start.elapsed());
+    ensure!(waited < PROMPTLY, "curl waited for {waited:?}");
+    println!("the only exit unpatched: curl failed in {waited:.0?}, and Tor logged\n  {refusal}");
+    Ok(())
+}
+
 pub fn bad_option_is_refused(network: &Network) -> Result<()> {
     for name in ["ntor", "mlkem512", "mlkem769"] {
         let outcome = Client::start(network, "misconfigured", Build::Patched, &format!("HybridHandshake {name}"))?

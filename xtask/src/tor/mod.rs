@@ -103,13 +103,17 @@ fn check(programs: &Programs, folder: &Path, web: &WebServer, test_client: &Path
     checks::unit_tests_pass(programs)?;
     // An onion service needs five usable relays. The stock ones are there to be avoided, and for our own ntor.
     let builds = [Patched, Patched, Patched, Patched, Patched, Stock, Stock, Stock];
-    let (mixed, short) = thread::scope(|scope| {
+    let (mixed, short, exitless) = thread::scope(|scope| {
         let short = scope.spawn(|| Network::start(programs, &folder.join("short"), &[Stock, Patched, Patched]));
-        (Network::start(programs, &folder.join("mixed"), &builds), short.join().expect("no panic"))
+        let exitless = scope
+            .spawn(|| Network::with_exits(programs, &folder.join("exitless"), &[Stock, Patched, Patched, Patched], 1));
+        let mixed = Network::start(programs, &folder.join("mixed"), &builds);
+        (mixed, short.join().expect("no panic"), exitless.join().expect("no panic"))
     });
-    let (mut mixed, mut short) = (mixed?, short?);
+    let (mut mixed, mut short, mut exitless) = (mixed?, short?, exitless?);
 
     let mut stranded = hybrid_client(&short, HANDSHAKES[0])?;
+    let mut shut_in = hybrid_client(&exitless, HANDSHAKES[0])?;
     let mut clients = HANDSHAKES.iter().map(|name| hybrid_client(&mixed, name)).collect::<Result<Vec<_>>>()?;
     let only_patched = "ExcludeNodes stock5,stock6,stock7\nStrictNodes 1";
     let ordinary = [
@@ -133,6 +137,7 @@ fn check(programs: &Programs, folder: &Path, web: &WebServer, test_client: &Path
     checks::onion_service_works(&mut service, &clients[0], HANDSHAKES[0])?;
     checks::stock_relay_is_refused(&mut clients[1], &mixed)?;
     checks::too_few_relays_fail_clearly(&mut stranded, web)?;
+    checks::no_patched_exit_fails_clearly(&mut shut_in, web)?;
     checks::bad_option_is_refused(&short)?;
     checks::test_client_passes(test_client, &mixed)?;
 
@@ -140,8 +145,8 @@ fn check(programs: &Programs, folder: &Path, web: &WebServer, test_client: &Path
     for (client, handshake) in clients.iter().zip(HANDSHAKES) {
         hops += client.check_all_hops(handshake)?;
     }
-    drop((clients, service, stranded));
-    let logs = mixed.check_health()? + short.check_health()?;
+    drop((clients, service, stranded, shut_in));
+    let logs = mixed.check_health()? + short.check_health()? + exitless.check_health()?;
     println!("All {hops} hops of the hybrid clients' circuits were hybrid, and none of {logs} logs holds `Bug:`.");
     Ok(())
 }

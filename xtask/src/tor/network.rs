@@ -29,10 +29,13 @@ Address 127.0.0.1
 SocksPort 0
 ContactInfo none
 AssumeReachable 1
+ServerDNSDetectHijacking 0
+";
+
+const EXIT: &str = "
 ExitRelay 1
 ExitPolicy accept 127.0.0.0/8:*
 ExitPolicy accept *:*
-ServerDNSDetectHijacking 0
 ";
 
 const AUTHORITY: &str = "
@@ -93,6 +96,11 @@ pub struct Network<'a> {
 impl<'a> Network<'a> {
     /// Starts a relay of each build, and waits for a consensus that lists them all.
     pub fn start(programs: &'a Programs, folder: &Path, builds: &[Build]) -> Result<Self> {
+        Self::with_exits(programs, folder, builds, builds.len())
+    }
+
+    /// Like [`Network::start`], but only the first `exits` relays are exits.
+    pub fn with_exits(programs: &'a Programs, folder: &Path, builds: &[Build], exits: usize) -> Result<Self> {
         let mut site = Site { programs, folder: folder.to_owned(), authority: NO_AUTHORITY.into() };
         fs::create_dir_all(folder)?;
         fs::write(folder.join("resolv.conf"), "nameserver 127.0.0.1\n")?;
@@ -103,7 +111,7 @@ impl<'a> Network<'a> {
             ports.push(free_port()?);
             let (name, port, resolv) = (name(index), ports[index], folder.join("resolv.conf"));
             let own = format!("Nickname {name}\nORPort 127.0.0.1:{port} IPv4Only\nServerDNSResolvConfFile {resolv:?}");
-            settings.push(own + RELAY);
+            settings.push(own + RELAY + if index < exits { EXIT } else { "ExitRelay 0\n" });
         }
 
         // Keys come first, so that every relay is up in time for the first vote.

@@ -150,7 +150,7 @@ pub(crate) trait Vector:
     }
 }
 
-/// A vector whose halves are two AES states. A CPU that has AES also multiplies without carries.
+/// A vector whose halves are two AES states. A round key is the same in both halves. A CPU that has AES also multiplies without carries.
 pub(crate) trait AesVector: Vector + Carryless {
     /// Whether one instruction does a round on both halves.
     const WIDE_AES: bool = false;

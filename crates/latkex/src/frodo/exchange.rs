@@ -37,6 +37,7 @@ struct SecretKey {
     s_transposed: Matrix,
 }
 
+#[cfg_attr(not(feature = "std"), allow(dead_code))]
 struct CachedMatrix {
     set: Frodo,
     seed: [u8; SEED],

@@ -50,11 +50,6 @@ pub fn key_from_lists<S: Encrypting>(
     Ok(DecapsulationKey::new(backend.0, PrivateKey::from_lists(set, backend.0, &f_lists, &g_list)?))
 }
 
-/// [`DecapsulationKey::from_bytes`] on a chosen back end.
-pub fn key_from_bytes<S: Encrypting>(backend: Backend, bytes: &[u8]) -> Result<DecapsulationKey<S>, Error> {
-    DecapsulationKey::import_on(backend.0, bytes)
-}
-
 /// The key as [`Kem::generate`](crate::Kem::generate) would have given it.
 pub fn into_secret<S: Encrypting>(key: DecapsulationKey<S>) -> (Secret, PublicKey) {
     let kem = key.kem().clone();

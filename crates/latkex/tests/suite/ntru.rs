@@ -129,7 +129,7 @@ fn keys_come_back_from_their_bytes_and_their_lists<S: Encrypting>(backend: Backe
     let mut rng = Seeded::new("keys");
     for seed in 0..10 {
         let generated = DecapsulationKey::<S>::generate_with_rng(&mut rng).unwrap();
-        let imported = ntru::key_from_bytes::<S>(backend, &generated.to_bytes()).unwrap();
+        let imported = backend.import_key::<S>(&generated.to_bytes()).unwrap();
         assert_eq!(imported.to_bytes(), generated.to_bytes());
         let (ciphertext, sent) = generated.encapsulation_key().encapsulate_with_rng(&mut rng).unwrap();
         let (secret, public) = ntru::into_secret(imported);
@@ -152,7 +152,7 @@ fn keys_come_back_from_their_bytes_and_their_lists<S: Encrypting>(backend: Backe
 fn bad_keys_are_refused_by_cause<S: Encrypting>(backend: Backend, model: &Model) {
     let key = key::<S>(backend, model, 6);
     let (public, secret) = (key.encapsulation_key().as_ref(), key.to_bytes());
-    let refusal = |bytes: &[u8]| ntru::key_from_bytes::<S>(backend, bytes).unwrap_err();
+    let refusal = |bytes: &[u8]| backend.import_key::<S>(bytes).unwrap_err();
 
     let (header, fill) = (0..40, 40 + 11 * model.n..8 * public.len());
     for (bits, error) in [(header, Error::Header as fn(_) -> _), (fill, Error::Padding)] {
@@ -191,7 +191,7 @@ fn operations_fit_a_small_stack<S: Encrypting>(backend: Backend, model: &'static
         let (secret, public) = backend.run(&S::kem()).generate().unwrap();
         let (ciphertext, sent) = secret.kem().encapsulate(public.as_ref()).unwrap();
         assert_eq!(secret.decapsulate(ciphertext.as_ref()), Ok(sent));
-        let key = ntru::key_from_bytes::<S>(backend, &key::<S>(backend, model, 7).to_bytes()).unwrap();
+        let key = backend.import_key::<S>(&key::<S>(backend, model, 7).to_bytes()).unwrap();
         assert_eq!(*key.decrypt(key.encapsulation_key().encrypt(b"m").unwrap().as_ref()).unwrap(), b"m");
     };
     std::thread::Builder::new().stack_size(64 << 10).spawn(operations).unwrap().join().unwrap();

@@ -17,7 +17,7 @@ fn check<S: Encrypting>(backend: Backend, case: &Value) {
     let keys = [
         ntru::key_from_lists::<S>(backend, [&f1, &f2, &f3], &g),
         ntru::key_from_seeds(backend, &bytes(case, "seed_f"), &bytes(case, "seed_g")),
-        ntru::key_from_bytes(backend, &bytes(case, "private_key")),
+        backend.import_key(&bytes(case, "private_key")),
     ];
     for key in keys.map(Result::unwrap) {
         let (public, attempts) = (key.encapsulation_key(), b.as_chunks().0);

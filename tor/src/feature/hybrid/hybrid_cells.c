@@ -14,6 +14,7 @@
 #include "core/mainloop/connection.h"
 #include "core/or/channel.h"
 #include "core/or/channeltls.h"
+#include "core/or/circuitlist.h"
 #include "core/or/connection_or.h"
 #include "core/or/onion.h"
 #include "core/or/relay.h"
@@ -184,7 +185,12 @@ hybrid_send_create(const create_cell_t *create, circuit_t *circ,
   var_cell_t *large = new_large_cell(CELL_CREATE2V, cell->circ_id, 2,
                                      create->onionskin, create->handshake_len);
   set_uint16(large->payload, htons(create->handshake_type));
-  return send_large_cell(circ, chan, large);
+  const int result = send_large_cell(circ, chan, large);
+  /* Tor's own first cell cannot fail, so its callers drop the channel without
+   * giving back the circuit's number on it. */
+  if (result < 0)
+    circuit_set_n_circid_chan(circ, 0, NULL);
+  return result;
 }
 
 /** For append_cell_to_circuit_queue(), when <b>cell</b> is <b>created</b>. */

@@ -22,7 +22,9 @@
 
 #include "core/or/cell_st.h"
 #include "core/or/circuit_st.h"
+#include "core/or/crypt_path_st.h"
 #include "core/or/or_circuit_st.h"
+#include "core/or/origin_circuit_st.h"
 #include "core/or/relay_msg_st.h"
 
 /** The fragments that have reached one circuit so far. */
@@ -127,6 +129,15 @@ evict_oldest(void)
     circuit_mark_for_close(circ, END_CIRC_REASON_RESOURCELIMIT);
 }
 
+/** Whether the origin has asked <b>hop</b> to extend <b>circ</b>. */
+static bool
+awaits_reply_from(const circuit_t *circ, const crypt_path_t *hop)
+{
+  const crypt_path_t *next = hop ? hop->next : NULL;
+  return next && next != CONST_TO_ORIGIN_CIRCUIT(circ)->cpath &&
+    next->state == CPATH_STATE_AWAITING_KEYS;
+}
+
 /** If <b>msg</b> announces more than it holds, keep it. Return what is wrong
  * with it, or NULL. */
 static const char *
@@ -147,6 +158,8 @@ take_first(const relay_msg_t *msg, circuit_t *circ, const crypt_path_t *hop)
     return "announces too long a handshake";
   if (!fills_its_cell(msg, circ, hop))
     return "is cut short";
+  if (CIRCUIT_IS_ORIGIN(circ) && !awaits_reply_from(circ, hop))
+    return "answers no request";
   /* Cells that we only pass on could come between the fragments unseen. */
   if (!CIRCUIT_IS_ORIGIN(circ) &&
       (circ->n_chan || circ->n_hop || TO_OR_CIRCUIT(circ)->rend_splice))

@@ -13,6 +13,7 @@
 
 #include "app/config/config.h"
 #include "core/or/circuitlist.h"
+#include "core/or/connection_edge.h"
 #include "core/or/crypt_path.h"
 #include "core/or/extendinfo.h"
 #include "core/or/protover.h"
@@ -189,8 +190,21 @@ hybrid_explain_missing_path(origin_circuit_t *circ)
   }
 }
 
-/** Return true, and log why, if the network has too few relays for any
- * circuit. Otherwise <b>conn</b> would wait for SocksTimeout. */
+/** Whether a relay with support is an exit, or has yet to tell us. */
+static bool
+may_have_supporting_exit(void)
+{
+  SMARTLIST_FOREACH_BEGIN(nodelist_get_list(), const node_t *, node) {
+    if (advertises_support(node) &&
+        (!node_has_any_descriptor(node) ||
+         !node_exit_policy_rejects_all(node)))
+      return true;
+  } SMARTLIST_FOREACH_END(node);
+  return false;
+}
+
+/** Return true, and log why, if the network lacks the relays for any circuit
+ * that could serve. Otherwise <b>conn</b> would wait for SocksTimeout. */
 bool
 hybrid_stream_is_hopeless(const entry_connection_t *conn)
 {
@@ -201,8 +215,18 @@ hybrid_stream_is_hopeless(const entry_connection_t *conn)
   /* With a shorter list, we may only be waiting for the directory. */
   const int known = smartlist_len(nodelist_get_list());
   const int supporting = count_supporting_relays(DEFAULT_ROUTE_LEN);
-  if (known < DEFAULT_ROUTE_LEN || supporting == DEFAULT_ROUTE_LEN)
+  if (known < DEFAULT_ROUTE_LEN)
     return false;
+
+  if (supporting == DEFAULT_ROUTE_LEN) {
+    if (conn->use_begindir || may_have_supporting_exit() ||
+        connection_edge_is_rendezvous_stream(ENTRY_TO_EDGE_CONN(conn)))
+      return false;
+    log_fn(severity_within(&limit), LD_HANDSHAKE,
+           "HybridHandshake: refusing a connection: no exit advertises hybrid "
+           "handshakes.");
+    return true;
+  }
 
   log_fn(severity_within(&limit), LD_HANDSHAKE,
          "HybridHandshake: refusing a connection: a circuit needs %d relays, "
