@@ -134,10 +134,10 @@ fn file_holding(address: *const c_void) -> OsString {
 ///
 /// `pointer` must be null or a C string.
 unsafe fn path(pointer: Text) -> OsString {
-    // SAFETY: the caller's promise.
     if pointer.is_null() {
         OsString::new()
     } else {
+        // SAFETY: the caller's promise.
         OsStr::from_bytes(unsafe { CStr::from_ptr(pointer) }.to_bytes()).into()
     }
 }
