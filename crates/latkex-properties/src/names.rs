@@ -55,13 +55,17 @@ fn scheme(name: &str) -> Reached {
 
 /// Fields in any order, at and beyond their limits, are accepted exactly when the documentation says so.
 fn custom_frodo(choices: &mut Choices) -> Reached {
-    let n = choices.pick(&[8, 8, 8, 1]) * choices.below(520);
-    let [log_q, bits, nbar, mbar, truncate] = [18, 16, 66, 66, 17].map(|limit| choices.below(limit));
+    let (odd_field, odd_value) = (choices.below(8), choices.pick(&[0, 1, 2, 3, 12, 15, 16, 17, 64, 65, 4096, 4104]));
+    let [eighths, log_q, bits, nbar, mbar] = [512, 16, 4, 64, 64].map(|most| most - choices.below(most));
+    let mut values = [8 * eighths, log_q, bits, nbar, mbar, choices.below(8)];
+    if let Some(value) = values.get_mut(odd_field) {
+        *value = odd_value;
+    }
+    let [n, log_q, bits, nbar, mbar, truncate] = values;
     let mut table = schemes::table(choices);
     if choices.flag() {
         table.push(choices.pick(&[0, 1, 1 << 15, 1 << 31, u32::MAX as usize]));
     }
-    let values = [n, log_q, bits, nbar, mbar, truncate];
     let keys = ["n", "log_q", "Bits", "nbar", "m-bar", "truncate"];
     let mut fields: Vec<_> = keys.iter().zip(values).map(|(key, value)| format!("{key} = {value}")).collect();
     let counts = table.iter().map(usize::to_string).collect::<Vec<_>>().join("/");

@@ -56,20 +56,22 @@ pub fn openssl_config(bytes: &[u8]) -> Reached {
 }
 
 fn file(choices: &mut Choices) -> Reached {
+    // Set aside first, because the text may take all that is left.
+    let mut plan_choices = Choices(choices.bytes(48));
     let text = choices.raw_text(255, LINES);
     match Marked::find(&text) {
-        Ok(None) => enable_then_disable(choices, &text),
+        Ok(None) => enable_then_disable(&mut plan_choices, &text),
         Ok(Some(marked)) => edited_block(&text, &marked),
         Err(_) => "markers refused",
     }
 }
 
 fn enable_then_disable(choices: &mut Choices, text: &[u8]) -> Reached {
+    let (module, open_section) = (format!("/{}", choices.text(8, LINES)), choices.pick(SECTIONS));
     let mut settings = Settings::default();
     for _ in 0..choices.below(12) {
         settings.set(choices.pick(SECTIONS), choices.pick(KEYS), choices.pick(SECTIONS));
     }
-    let (module, open_section) = (format!("/{}", choices.text(8, LINES)), choices.pick(SECTIONS));
     let mut plan = Plan::new(settings);
     let planned = plan.load_provider(Path::new(&module)).and_then(|()| plan.list_groups("*X25519MLKEM768/x25519"));
     let Ok(enabled) = planned.and_then(|()| append(text, &plan, open_section)) else { return "plan refused" };
