@@ -126,9 +126,12 @@ unsafe extern "C" fn decapsulate(
             unsafe { secret.announce(key.kem().shared_secret_len()) };
             return Ok(());
         }
-        // SAFETY: OpenSSL passes the ciphertext with its length.
-        let message =
-            if ciphertext.is_null() { &[] } else { unsafe { slice::from_raw_parts(ciphertext, ciphertext_len) } };
+        let message = if ciphertext.is_null() {
+            &[]
+        } else {
+            // SAFETY: OpenSSL passes the ciphertext with its length.
+            unsafe { slice::from_raw_parts(ciphertext, ciphertext_len) }
+        };
         let shared = key.decapsulate(message)?;
         operation.log.exchange("client", key.kem());
         // SAFETY: OpenSSL passes a buffer with its length.
