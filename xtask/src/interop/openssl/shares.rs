@@ -56,7 +56,8 @@ impl SupportedKxGroup for &'static Fixed {
     }
 
     fn start_and_complete(&self, _: &[u8]) -> Result<CompletedKeyExchange, rustls::Error> {
-        Ok(CompletedKeyExchange { group: self.name, pub_key: self.share.clone(), secret: vec![0; 32].into() })
+        // Not zeros: they are the true secret of an all-zero Frodo share, and the handshake would succeed.
+        Ok(CompletedKeyExchange { group: self.name, pub_key: self.share.clone(), secret: vec![0x5a; 32].into() })
     }
 
     fn name(&self) -> NamedGroup {
