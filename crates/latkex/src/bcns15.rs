@@ -4,8 +4,8 @@
 use crate::catalogue::Custom;
 use crate::scheme::{Key, Random, Scheme, Sizes};
 use crate::{Error, Input, Kem, Parameters, Status};
-use alloc::{borrow::Cow, boxed::Box, format};
-use latkex_kernels::bcns::{Noise, Residues, Transform};
+use alloc::{boxed::Box, format};
+use latkex_kernels::bcns::{Noise, Poly, Residues, Transform};
 use latkex_kernels::keccak::{SHA3_256, SHAKE128};
 use latkex_kernels::secret::SecretBytes;
 use latkex_kernels::{Backend, NoiseSource};
@@ -14,7 +14,7 @@ const POLY_BYTES: usize = 4096;
 
 pub(crate) struct Bcns15 {
     /// The caller's own a, in place of ours.
-    own_a: Option<Transform>,
+    own_a: Option<Box<Transform>>,
 }
 
 pub(crate) static BCNS15: Bcns15 = Bcns15 { own_a: None };
@@ -44,14 +44,29 @@ impl Kem {
 }
 
 /// Our a, which hides nothing: the start of SHAKE128 on a fixed text.
-pub(crate) fn default_polynomial(backend: Backend) -> [u8; POLY_BYTES] {
+fn default_polynomial(backend: Backend) -> [u8; POLY_BYTES] {
     let mut bytes = [0; POLY_BYTES];
     SHAKE128.hash(backend, b"BCNS15 public polynomial a", &[], &mut bytes);
     bytes
 }
 
+/// Computed once, and in place: anything on the heap would leak when the OpenSSL provider is unloaded.
+#[cfg(feature = "std")]
+fn default_a(backend: Backend) -> std::sync::RwLockReadGuard<'static, Transform> {
+    use std::sync::{Once, PoisonError, RwLock};
+    static A: RwLock<Transform> = RwLock::new(Transform::ZERO);
+    static FILLED: Once = Once::new();
+    FILLED.call_once(|| A.write().unwrap_or_else(PoisonError::into_inner).set(backend, &default_polynomial(backend)));
+    A.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(not(feature = "std"))]
+fn default_a(backend: Backend) -> Box<Transform> {
+    Transform::decode(backend, &default_polynomial(backend))
+}
+
 /// Splits the polynomial off the front of a message.
-fn decode(backend: Backend, message: &[u8]) -> (Transform, &[u8]) {
+fn decode(backend: Backend, message: &[u8]) -> (Box<Transform>, &[u8]) {
     (Transform::decode(backend, &message.as_chunks().0[0]), &message[POLY_BYTES..])
 }
 
@@ -68,23 +83,17 @@ impl Bcns15 {
         Ok(Self { own_a: Some(decode(backend, a).0) })
     }
 
-    fn a(&self, backend: Backend) -> Cow<'_, Transform> {
-        let derive = || Transform::decode(backend, &default_polynomial(backend));
+    /// a·s + e
+    fn hide(&self, backend: Backend, s: &Residues, e: &Noise) -> Poly {
         match &self.own_a {
-            Some(a) => Cow::Borrowed(a),
-            #[cfg(feature = "std")]
-            None => {
-                static A: std::sync::OnceLock<Transform> = std::sync::OnceLock::new();
-                Cow::Borrowed(A.get_or_init(derive))
-            }
-            #[cfg(not(feature = "std"))]
-            None => Cow::Owned(derive()),
+            Some(a) => a.mul_add(backend, s, e),
+            None => default_a(backend).mul_add(backend, s, e),
         }
     }
 
     pub(crate) fn keygen(&self, backend: Backend, s: &Noise, e: &Noise, msg1: &mut [u8]) -> Box<dyn Key> {
         let s = Box::new(SecretKey(s.ntt(backend)));
-        msg1.copy_from_slice(self.a(backend).mul_add(backend, &s.0, e).bytes());
+        msg1.copy_from_slice(self.hide(backend, &s.0, e).bytes());
         s
     }
 
@@ -98,7 +107,7 @@ impl Bcns15 {
     ) {
         let ((b, _), s1) = (decode(backend, msg1), noise.s1.ntt(backend));
         let (u, hints) = msg2.split_at_mut(POLY_BYTES);
-        u.copy_from_slice(self.a(backend).mul_add(backend, &s1, &noise.e1).bytes());
+        u.copy_from_slice(self.hide(backend, &s1, &noise.e1).bytes());
         b.mul_add(backend, &s1, &noise.e2).round(backend, &noise.bits, key, hints);
     }
 }

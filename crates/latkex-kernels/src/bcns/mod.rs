@@ -28,12 +28,10 @@ pub struct Noise(Block<64>);
 pub struct Poly(Block<128>);
 
 /// The transforms of a small polynomial, modulo both primes.
-#[derive(Clone)]
 pub struct Residues([Block<64>; 2]);
 
 /// The transforms of the three limbs of a polynomial.
-#[derive(Clone)]
-pub struct Transform(Box<[Residues; 3]>);
+pub struct Transform([Residues; 3]);
 
 impl Noise {
     /// Zero.
@@ -69,8 +67,18 @@ impl Residues {
 }
 
 impl Transform {
-    /// The polynomial whose coefficients are these little-endian words. q itself counts as 0.
-    pub fn decode(backend: Backend, bytes: &[u8; 4096]) -> Self {
+    /// Zero, to be filled in place.
+    pub const ZERO: Self = Self([Residues::ZERO; 3]);
+
+    /// [`Transform::set`] on the heap, to spare small stacks.
+    pub fn decode(backend: Backend, bytes: &[u8; 4096]) -> Box<Self> {
+        let mut transform = Box::new(Self::ZERO);
+        transform.set(backend, bytes);
+        transform
+    }
+
+    /// Sets `self` to the polynomial whose coefficients are these little-endian words. q itself counts as 0.
+    pub fn set(&mut self, backend: Backend, bytes: &[u8; 4096]) {
         let mut limbs = [Block::<64>::ZERO; 3];
         dispatch!(backend, |V| for (i, words) in bytes.as_chunks::<32>().0.as_chunks::<2>().0.iter().enumerate() {
             let [low, high] = narrow([V::new(words[0]), V::new(words[1])]);
@@ -78,15 +86,13 @@ impl Transform {
             limbs[1][i] = ((low >> 11 | high << 5) & V::splat(0x7ff)).get();
             limbs[2][i] = (high >> 6).get();
         });
-        let mut transform = Self(Box::new([Residues::ZERO; 3]));
-        transform.0.iter_mut().zip(&limbs).for_each(|(residues, limb)| residues.set(backend, limb));
-        transform
+        self.0.iter_mut().zip(&limbs).for_each(|(residues, limb)| residues.set(backend, limb));
     }
 
     /// self·s + e
     pub fn mul_add(&self, backend: Backend, s: &Residues, e: &Noise) -> Poly {
         let (mut products, mut result) = ([Residues::ZERO; 3], Poly(Block::ZERO));
-        for (product, limb) in products.iter_mut().zip(&*self.0) {
+        for (product, limb) in products.iter_mut().zip(&self.0) {
             Ntt12289::inverse_of_product(backend, &limb.0[0], &s.0[0], &mut product.0[0]);
             Ntt18433::inverse_of_product(backend, &limb.0[1], &s.0[1], &mut product.0[1]);
         }
