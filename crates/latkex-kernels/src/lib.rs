@@ -16,6 +16,8 @@
 #![no_std]
 // Kernels index several arrays in step, and iterator adaptors that fail to inline would lose the CPU features.
 #![allow(clippy::needless_range_loop)]
+// Only the vector back ends have AES instructions.
+#![cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code, unused_variables))]
 
 #[cfg(target_endian = "big")]
 compile_error!("latkex supports little-endian targets only");

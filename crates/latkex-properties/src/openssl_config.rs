@@ -52,7 +52,8 @@ const KEYS: &[&str] = &[
 /// Taking our block out restores a file's bytes, no value escapes its line, and no group of the old list is lost.
 pub fn openssl_config(bytes: &[u8]) -> Reached {
     let choices = &mut Choices(bytes);
-    choices.pick(&[file, file, group_list, client_hello, include])(choices)
+    let checks = [file, file, group_list, client_hello, include];
+    choices.pick(&checks)(choices)
 }
 
 fn file(choices: &mut Choices) -> Reached {

@@ -20,7 +20,8 @@ use crate::{Reached, names, schemes};
 /// Each call gives the result that Rust gives, or names a real mistake and leaves its outputs as they were.
 pub fn c_api(bytes: &[u8]) -> Reached {
     let choices = &mut Choices(bytes);
-    let call = choices.pick(&[look_up, encapsulate, decapsulate, derive_key, respond, finish]);
+    let calls = [look_up, encapsulate, decapsulate, derive_key, respond, finish];
+    let call = choices.pick(&calls);
     call(choices).unwrap_or("failed")
 }
 
