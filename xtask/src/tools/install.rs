@@ -21,7 +21,8 @@ if [ ! -e $policy ]; then
 fi
 export DEBIAN_FRONTEND=noninteractive
 apt-get -qq -o Acquire::Retries=3 update
-apt-get -qq -o Acquire::Retries=3 -o DPkg::Lock::Timeout=600 install --no-install-recommends "$@" > /dev/null
+apt-get -qq -o Acquire::Retries=3 -o DPkg::Lock::Timeout=600 -o DPkg::Options::=--force-confold \
+    install --no-install-recommends "$@" > /dev/null
 "#;
 
 /// Installs those of Debian's `packages` that are missing, without starting any service.
