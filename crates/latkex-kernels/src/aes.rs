@@ -2,16 +2,16 @@
 
 use crate::Backend;
 use crate::secret::{SecretBytes, declassify};
-use crate::simd::{AesVector, Block, Lanes};
+use crate::simd::{AesVector, Block, Lanes, Vector};
 use aes::cipher::{Array, BlockCipherEncrypt, KeyInit};
 use bytemuck::must_cast_slice_mut;
 
 /// KeyExpansion (FIPS 197, Algorithm 2) for a key of 16 or 32 bytes. Each round key fills both halves of its vector.
 #[inline(always)]
-pub(crate) fn expand_key<V: AesVector>(key: &[u8], round_keys: &mut [V]) {
+pub(crate) fn expand_key<V: Vector + AesVector>(key: &[u8], round_keys: &mut [V]) {
     let (given, mut constant) = (key.len() / 16, 1_u32);
     for (round_key, bytes) in round_keys.iter_mut().zip(key.as_chunks().0) {
-        *round_key = V::from_halves(bytes, bytes);
+        *round_key = V::splat128(bytes);
     }
     for round in given..round_keys.len() {
         // With the same word in all four columns, ShiftRows does nothing and the last round is SubWord.
@@ -74,8 +74,10 @@ impl NoiseSource {
         let first = self.next_block;
         // No operation takes more than a few megabytes of the 64 GiB.
         self.next_block = first + 2 * output.len() as u32;
-        let hardware = dispatch_aes!(self.backend, |V| {
-            encrypt_counters::<V>(self.round_keys.values(), first, must_cast_slice_mut(output))
+        let hardware = dispatch_aes!(self.backend, |V, W| {
+            let keys = self.round_keys.values();
+            let rest = encrypt_counters::<W, 8>(keys, first, output);
+            encrypt_counters::<V, 1>(keys, self.next_block - 2 * rest.len() as u32, rest);
         });
         if hardware.is_none() {
             let blocks: &mut [[u8; 16]] = must_cast_slice_mut(output);
@@ -88,34 +90,30 @@ impl NoiseSource {
     }
 }
 
+/// Fills `output` with the blocks from `first` on, `N` vectors at a time. Returns the part too short for that.
 #[inline(always)]
-fn encrypt_counters<V: AesVector>(keys: &[V], first: u32, output: &mut [V]) {
-    let mut counter = V::new([first, 0, 0, 0, first + 1, 0, 0, 0]);
-    let (batches, rest) = output.as_chunks_mut::<8>();
-    for batch in batches {
-        *batch = encrypt_next(keys, &mut counter);
-    }
-    for single in rest {
-        [*single] = encrypt_next(keys, &mut counter);
-    }
-}
-
-#[inline(always)]
-fn encrypt_next<V: AesVector, const N: usize>(keys: &[V], counter: &mut V) -> [V; N] {
-    let mut states = [keys[0]; N];
-    for state in &mut states {
-        *state = *state ^ *counter;
-        *counter = counter.add32(V::new([2_u32, 0, 0, 0, 2, 0, 0, 0]));
-    }
-    for &key in &keys[1..14] {
+fn encrypt_counters<'a, W: AesVector, const N: usize>(
+    keys: &[[[u8; 16]; 2]],
+    first: u32,
+    output: &'a mut [Lanes],
+) -> &'a mut [Lanes] {
+    let (mut counter, step) = (W::from_blocks(|i| first + i), W::from_blocks(|_| W::LANES as u32 / 8));
+    let (batches, rest) = output.split_at_mut(output.len() - output.len() % const { N * W::LANES / 16 });
+    for batch in W::view_mut(batches).as_chunks_mut::<N>().0 {
+        let mut states = [W::splat128(&keys[0][0]); N];
         for state in &mut states {
-            *state = state.aes_round(key);
+            (*state, counter) = (*state ^ counter, counter.add32(step));
+        }
+        for [key, _] in &keys[1..14] {
+            for state in &mut states {
+                *state = state.aes_round(W::splat128(key));
+            }
+        }
+        for i in 0..N {
+            batch[i] = states[i].aes_last_round(W::splat128(&keys[14][0]));
         }
     }
-    for state in &mut states {
-        *state = state.aes_last_round(keys[14]);
-    }
-    states
+    rest
 }
 
 #[cfg(test)]

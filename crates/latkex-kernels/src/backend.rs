@@ -11,6 +11,8 @@ pub(crate) enum Isa {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx2Vaes,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
     #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
     Neon,
     #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
@@ -39,6 +41,8 @@ impl Isa {
         Self::Avx2,
         #[cfg(target_arch = "x86_64")]
         Self::Avx2Vaes,
+        #[cfg(target_arch = "x86_64")]
+        Self::Avx512,
         #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
         Self::Neon,
         #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
@@ -52,6 +56,11 @@ impl Isa {
             Self::Avx2 => cpu_has!("avx2", "bmi1", "bmi2", "popcnt", "aes", "pclmulqdq"),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2Vaes => Self::Avx2.is_present() && cpu_has!("vaes"),
+            // VBMI2 also leaves out the first CPUs with AVX-512, which lower their clock to use it.
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => {
+                Self::Avx2Vaes.is_present() && cpu_has!("avx512f", "avx512bw", "avx512vl", "avx512vbmi", "avx512vbmi2")
+            }
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
             Self::Neon => true,
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
@@ -66,6 +75,8 @@ impl Isa {
             Self::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2Vaes => "avx2-vaes",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => "avx512",
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
             Self::Neon => "neon",
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
@@ -120,15 +131,6 @@ impl Backend {
         present && self != Self::PORTABLE
     }
 
-    /// Whether our Keccak is the faster one. AVX-512 gives that of the `keccak` crate rotations and three-input logic.
-    #[inline]
-    pub(crate) fn runs_own_keccak(self) -> bool {
-        #[cfg(target_arch = "x86_64")]
-        return self != Self::PORTABLE && !cpu_has!("avx512f", "avx512vl");
-        #[cfg(not(target_arch = "x86_64"))]
-        false
-    }
-
     /// An empty cap allows everything. One that names nothing allows the least: its author wanted some limit.
     fn capped(cap: &str) -> Self {
         let allowed = match cap.trim() {
@@ -139,25 +141,33 @@ impl Backend {
     }
 }
 
-/// Runs `$body` with `$V` naming the back end's [`Vector`](crate::simd::Vector) type.
+/// Runs `$body` with `$V` naming the back end's [`Vector`](crate::simd::Vector) type, and `$W`, if given, its widest
+/// [`Lanewise`](crate::simd::Lanewise) type.
 ///
-/// These two macros are the only code that names a CPU's vector type, which is what makes its methods safe. Whatever
-/// the body calls with vectors must be `#[inline(always)]`, so that it is compiled with the CPU's features.
+/// These macros are the only code that names a CPU's vector type, which is what makes its methods safe. Whatever the
+/// body calls with vectors must be `#[inline(always)]`, so that it is compiled with the CPU's features.
 macro_rules! dispatch {
-    ($backend:expr, |$V:ident| $body:expr) => {
+    ($backend:expr, |$($names:ident),+| $body:expr) => {
         match $backend.isa() {
-            $crate::backend::Isa::Portable => run_on!(portable::{Portable, run}, $V, $body),
+            $crate::backend::Isa::Portable => run_on!(portable::{run, Portable, Portable}, $($names),+; $body),
             #[cfg(target_arch = "x86_64")]
-            $crate::backend::Isa::Avx2 | $crate::backend::Isa::Avx2Vaes => run_on!(avx2::{Avx2, run}, $V, $body),
+            $crate::backend::Isa::Avx2 | $crate::backend::Isa::Avx2Vaes => {
+                run_on!(avx2::{run, Avx2, Avx2}, $($names),+; $body)
+            }
+            #[cfg(target_arch = "x86_64")]
+            $crate::backend::Isa::Avx512 => run_on!(avx512::{run, Avx512, Zmm}, $($names),+; $body),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-            $crate::backend::Isa::Neon | $crate::backend::Isa::NeonAes => run_on!(neon::{Neon, run}, $V, $body),
+            $crate::backend::Isa::Neon | $crate::backend::Isa::NeonAes => {
+                run_on!(neon::{run, Neon, Neon}, $($names),+; $body)
+            }
         }
     };
 }
 
-/// Like `dispatch!`, with `$V` an [`AesVector`](crate::simd::AesVector). Gives `None` if the back end has no AES.
+/// Like `dispatch!`, with types that are also [`AesVector`](crate::simd::AesVector), and `$V` one that multiplies without
+/// carries. Gives `None` if the back end has no AES.
 macro_rules! dispatch_aes {
-    ($backend:expr, |$V:ident| $body:expr) => {
+    ($backend:expr, |$($names:ident),+| $body:expr) => {
         match $backend.isa() {
             #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
             $crate::backend::Isa::Portable => None,
@@ -165,20 +175,38 @@ macro_rules! dispatch_aes {
             #[cfg(not(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon"))))]
             $crate::backend::Isa::Portable => None::<()>,
             #[cfg(target_arch = "x86_64")]
-            $crate::backend::Isa::Avx2 => Some(run_on!(avx2::{Avx2, run}, $V, $body)),
+            $crate::backend::Isa::Avx2 => Some(run_on!(avx2::{run, Avx2, Avx2}, $($names),+; $body)),
             #[cfg(target_arch = "x86_64")]
-            $crate::backend::Isa::Avx2Vaes => Some(run_on!(avx2::{Avx2Vaes, run_vaes}, $V, $body)),
+            $crate::backend::Isa::Avx2Vaes => Some(run_on!(avx2::{run_vaes, Avx2Vaes, Avx2Vaes}, $($names),+; $body)),
+            #[cfg(target_arch = "x86_64")]
+            $crate::backend::Isa::Avx512 => Some(run_on!(avx512::{run, Avx512, Zmm}, $($names),+; $body)),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
             $crate::backend::Isa::Neon => None,
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-            $crate::backend::Isa::NeonAes => Some(run_on!(neon::{Neon, run_aes}, $V, $body)),
+            $crate::backend::Isa::NeonAes => Some(run_on!(neon::{run_aes, Neon, Neon}, $($names),+; $body)),
         }
     };
 }
 
+/// Like `dispatch!`, for a kernel that exists for one instruction set only. The back end must include that.
+#[cfg(target_arch = "x86_64")]
+macro_rules! dispatch_on {
+    (Avx2, $backend:expr, |$($names:ident),+| $body:expr) => {{
+        assert!($backend.isa() != $crate::backend::Isa::Portable);
+        run_on!(avx2::{run, Avx2, Avx2}, $($names),+; $body)
+    }};
+    (Avx512, $backend:expr, |$($names:ident),+| $body:expr) => {{
+        assert!($backend.isa() == $crate::backend::Isa::Avx512);
+        run_on!(avx512::{run, Avx512, Zmm}, $($names),+; $body)
+    }};
+}
+
 macro_rules! run_on {
-    ($module:ident::{$vector:ident, $run:ident}, $V:ident, $body:expr) => {{
+    ($module:ident::{$run:ident, $vector:ident, $wide:ident}, $V:ident $(, $W:ident)?; $body:expr) => {{
+        #[allow(unused_imports)]
+        use $crate::simd::{Lanewise as _, Vector as _};
         type $V = $crate::simd::$module::$vector;
+        $(type $W = $crate::simd::$module::$wide;)?
         let kernel = $crate::backend::once(
             #[inline(always)]
             || $body,

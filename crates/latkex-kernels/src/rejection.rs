@@ -24,7 +24,10 @@ static GATHER: [[u8; 16]; 256] = {
 #[inline(always)]
 pub(crate) fn keep_vartime<V: Vector>(candidates: V, accept: V, output: &mut [i16]) -> usize {
     let (output, mut kept) = (&mut output[..16], 0);
-    if V::NATIVE {
+    if let Some((gathered, count)) = candidates.compress(accept) {
+        output.copy_from_slice(&gathered.get::<[i16; 16]>());
+        kept = count;
+    } else if V::NATIVE {
         let sets = accept.signs();
         let gathered = candidates.shuffle8(V::from_halves(&GATHER[sets[0] as usize], &GATHER[sets[1] as usize]));
         for (half, set) in gathered.halves().into_iter().zip(sets) {

@@ -5,7 +5,7 @@
 //! mask g, and the next is `y > T + g`: two instructions a limb.
 
 use super::{Noise, table::TABLE};
-use crate::simd::{Block, Lanes, Vector, opaque};
+use crate::simd::{Block, Lanes, opaque};
 use crate::{Backend, NoiseSource};
 
 const LIMBS: usize = 12;

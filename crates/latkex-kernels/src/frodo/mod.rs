@@ -1,5 +1,6 @@
 //! The matrices of Frodo and FrodoKEM. Their moduli divide 2¹⁶, so arithmetic wraps and packing cuts it to size.
 
+mod aes_source;
 mod product;
 mod public;
 #[cfg(test)]
@@ -7,7 +8,7 @@ mod tests;
 
 use crate::keccak::Stream;
 use crate::pack::{BitOrder, pack, unpack};
-use crate::simd::{Buffer, Vector, transpose_halves};
+use crate::simd::{Buffer, transpose_halves};
 use crate::{Backend, NoiseSource};
 
 pub use product::Rows;
@@ -21,14 +22,14 @@ pub const MOST_THRESHOLDS: usize = 31;
 pub struct Matrix {
     rows: usize,
     columns: usize,
-    /// Filled up to a multiple of four vectors.
+    /// Filled up to a multiple of four of the widest vectors.
     entries: Buffer,
 }
 
 impl Matrix {
     /// All zeros.
     pub fn zeroed(rows: usize, columns: usize) -> Self {
-        Self { rows, columns, entries: Buffer::zeroed((rows * columns).div_ceil(64) * 4) }
+        Self { rows, columns, entries: Buffer::zeroed((rows * columns).div_ceil(128) * 8) }
     }
 
     /// Uniform entries.
@@ -94,11 +95,11 @@ impl Matrix {
     /// Turns uniform entries into noise. The magnitude is the number of thresholds below an entry's upper 15 bits,
     /// and its lowest bit is the sign.
     pub fn into_noise(mut self, backend: Backend, thresholds: &[i16]) -> Self {
-        dispatch!(backend, |V| for words in V::view_mut(&mut self.entries).as_chunks_mut::<4>().0 {
-            let mut magnitudes = [V::zero(); 4];
+        dispatch!(backend, |_V, W| for words in W::view_mut(&mut self.entries).as_chunks_mut::<4>().0 {
+            let mut magnitudes = [W::zero(); 4];
             for &threshold in thresholds {
                 for j in 0..4 {
-                    magnitudes[j] = magnitudes[j] - (words[j] >> 1).greater(V::splat(threshold));
+                    magnitudes[j] = magnitudes[j] - (words[j] >> 1).greater(W::splat(threshold));
                 }
             }
             for j in 0..4 {

@@ -6,46 +6,47 @@
 
 use super::Matrix;
 use crate::ring::butterfly::gather;
-use crate::simd::{Buffer, Vector, sum_each};
+use crate::simd::{Buffer, Lanewise, Vector, sum_each};
 
 /// The secrets handled at once, and the rounds that a source has.
 pub(super) const SECRETS: usize = 8;
 
-/// Gives the large matrix in strips of sixteen columns.
-pub(super) trait Source<V> {
+/// Gives the large matrix in strips as wide as a vector. Four strips are a band.
+pub(super) trait Source<W> {
     fn rows(&self) -> usize;
 
     /// Starts on the four strips of one band of one row.
-    fn begin_along(&self, row: usize, band: usize) -> [V; 4];
+    fn begin_along(&self, row: usize, band: usize) -> [W; 4];
 
     /// Starts on one strip of a group of four rows.
-    fn begin_down(&self, group: usize, strip: usize) -> [V; 4];
+    fn begin_down(&self, group: usize, strip: usize) -> [W; 4];
 
-    /// After rounds 0 to 7, the state holds the sixteen entries.
-    fn round(&self, round: usize, state: V) -> V;
+    /// After rounds 0 to 7, the state holds the entries.
+    fn round(&self, round: usize, state: W) -> W;
 }
 
-/// A matrix in memory, with each row filled up to a whole number of bands of 64 columns.
+/// A matrix in memory, with each row filled up to a whole number of the widest bands.
 pub struct Rows {
-    pub(super) count: usize,
-    pub(super) strips: usize,
+    count: usize,
+    /// The entries from one row to the next.
+    pub(super) stride: usize,
     pub(super) vectors: Buffer,
 }
 
-pub(super) const fn bands(columns: usize) -> usize {
-    columns.div_ceil(64)
+pub(super) const fn bands<W: Lanewise>(columns: usize) -> usize {
+    columns.div_ceil(4 * W::LANES)
 }
 
 impl Rows {
     pub(super) fn zeroed(count: usize, columns: usize) -> Self {
-        let strips = 4 * bands(columns);
-        Self { count, strips, vectors: Buffer::zeroed(count * strips) }
+        let stride = columns.next_multiple_of(128);
+        Self { count, stride, vectors: Buffer::zeroed(count * stride / 16) }
     }
 
     pub(super) fn copy_of(matrix: &Matrix) -> Self {
         let (mut rows, columns) = (Self::zeroed(matrix.rows, matrix.columns), matrix.columns);
         for row in 0..matrix.rows {
-            let start = 16 * rows.strips * row;
+            let start = rows.stride * row;
             rows.vectors.values_mut()[start..][..columns]
                 .copy_from_slice(&matrix.entries()[row * columns..][..columns]);
         }
@@ -53,37 +54,38 @@ impl Rows {
     }
 }
 
-impl<V: Vector> Source<V> for Rows {
+impl<W: Lanewise> Source<W> for Rows {
     #[inline(always)]
     fn rows(&self) -> usize {
         self.count
     }
 
     #[inline(always)]
-    fn begin_along(&self, row: usize, band: usize) -> [V; 4] {
-        V::view(&self.vectors).as_chunks().0[row * (self.strips / 4) + band]
+    fn begin_along(&self, row: usize, band: usize) -> [W; 4] {
+        W::view(&self.vectors).as_chunks().0[row * (self.stride / (4 * W::LANES)) + band]
     }
 
     #[inline(always)]
-    fn begin_down(&self, group: usize, strip: usize) -> [V; 4] {
-        gather(V::view(&self.vectors), 4 * group * self.strips + strip, self.strips)
+    fn begin_down(&self, group: usize, strip: usize) -> [W; 4] {
+        let strips = self.stride / W::LANES;
+        gather(W::view(&self.vectors), 4 * group * strips + strip, strips)
     }
 
     #[inline(always)]
-    fn round(&self, _: usize, state: V) -> V {
+    fn round(&self, _: usize, state: W) -> W {
         state
     }
 }
 
 /// Adds `current · weights[k]` to `sums[k]` for each secret k, and takes `next` through its rounds.
 #[inline(always)]
-fn step<V: Vector>(
-    source: &impl Source<V>,
-    current: [V; 4],
-    mut next: [V; 4],
-    weights: &[[V; 4]; SECRETS],
-    sums: &mut [V; SECRETS],
-) -> [V; 4] {
+fn step<W: Lanewise>(
+    source: &impl Source<W>,
+    current: [W; 4],
+    mut next: [W; 4],
+    weights: &[[W; 4]; SECRETS],
+    sums: &mut [W; SECRETS],
+) -> [W; 4] {
     macro_rules! unrolled {
         ($($k:literal)+) => {$(
             // Left alone, the compiler would put all the products first and all the rounds after.
@@ -100,7 +102,7 @@ fn step<V: Vector>(
 }
 
 #[inline(always)]
-fn finish<V: Vector>(source: &impl Source<V>, mut states: [V; 4]) -> [V; 4] {
+fn finish<W: Lanewise>(source: &impl Source<W>, mut states: [W; 4]) -> [W; 4] {
     for round in 0..SECRETS {
         for state in &mut states {
             *state = source.round(round, *state);
@@ -110,12 +112,13 @@ fn finish<V: Vector>(source: &impl Source<V>, mut states: [V; 4]) -> [V; 4] {
 }
 
 /// Up to eight rows of `secrets` from `first` on, ordered by band, then row, then strip. The rest is zero.
-pub(super) fn weights_by_band(secrets: &Matrix, first: usize) -> Buffer {
-    let mut weights = Buffer::zeroed(bands(secrets.columns) * SECRETS * 4);
+pub(super) fn weights_by_band<W: Lanewise>(secrets: &Matrix, first: usize) -> Buffer {
+    let width = 4 * W::LANES;
+    let mut weights = Buffer::zeroed(bands::<W>(secrets.columns) * SECRETS * width / 16);
     for k in 0..SECRETS.min(secrets.rows - first) {
         let row = &secrets.entries()[(first + k) * secrets.columns..][..secrets.columns];
-        for (band, entries) in row.chunks(64).enumerate() {
-            weights.values_mut()[64 * (SECRETS * band + k)..][..entries.len()].copy_from_slice(entries);
+        for (band, entries) in row.chunks(width).enumerate() {
+            weights.values_mut()[width * (SECRETS * band + k)..][..entries.len()].copy_from_slice(entries);
         }
     }
     weights
@@ -123,29 +126,33 @@ pub(super) fn weights_by_band(secrets: &Matrix, first: usize) -> Buffer {
 
 /// Sets `products[i][k]` to the product of row i with secret k.
 #[inline(always)]
-pub(super) fn multiply_right<V: Vector>(source: &impl Source<V>, weights: &Buffer, products: &mut [[i16; SECRETS]]) {
-    let weights = V::view(weights).as_chunks::<4>().0.as_chunks::<SECRETS>().0;
+pub(super) fn multiply_right<V: Vector, W: Lanewise>(
+    source: &impl Source<W>,
+    weights: &Buffer,
+    products: &mut [[i16; SECRETS]],
+) {
+    let weights = W::view(weights).as_chunks::<4>().0.as_chunks::<SECRETS>().0;
     let mut current = finish(source, source.begin_along(0, 0));
     for row in 0..source.rows() {
-        let (mut sums, next_row) = ([V::zero(); SECRETS], if row + 1 < source.rows() { row + 1 } else { 0 });
+        let (mut sums, next_row) = ([W::zero(); SECRETS], if row + 1 < source.rows() { row + 1 } else { 0 });
         for band in 0..weights.len() {
             let (row, next) = if band + 1 < weights.len() { (row, band + 1) } else { (next_row, 0) };
             current = step(source, current, source.begin_along(row, next), &weights[band], &mut sums);
         }
-        products[row] = sum_each(sums);
+        products[row] = sum_each::<V, W>(sums);
     }
 }
 
 /// Adds `secrets[k][i]` times row i to sum k, for a multiple of four rows. `sums` is ordered by strip, then secret.
 #[inline(always)]
-pub(super) fn multiply_left<V: Vector>(source: &impl Source<V>, secrets: [&[i16]; SECRETS], sums: &mut Buffer) {
-    let sums = V::view_mut(sums).as_chunks_mut::<SECRETS>().0;
+pub(super) fn multiply_left<W: Lanewise>(source: &impl Source<W>, secrets: [&[i16]; SECRETS], sums: &mut Buffer) {
+    let sums = W::view_mut(sums).as_chunks_mut::<SECRETS>().0;
     let mut current = finish(source, source.begin_down(0, 0));
     for group in 0..source.rows() / 4 {
-        let (row, mut weights) = (4 * group, [[V::zero(); 4]; SECRETS]);
+        let (row, mut weights) = (4 * group, [[W::zero(); 4]; SECRETS]);
         for k in 0..SECRETS {
             for j in 0..4 {
-                weights[k][j] = V::splat(secrets[k][row + j]);
+                weights[k][j] = W::splat(secrets[k][row + j]);
             }
         }
         let next_group = if row + 4 < source.rows() { group + 1 } else { 0 };

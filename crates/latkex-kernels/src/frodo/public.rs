@@ -1,14 +1,12 @@
 //! The public matrix A, made from its seed as it is used.
 
 use super::Matrix;
-use super::product::{Rows, SECRETS, Source, bands, multiply_left, multiply_right, weights_by_band};
+use super::aes_source::{AesSource, counter, room_for_terms};
+use super::product::{Rows, SECRETS, multiply_left, multiply_right, weights_by_band};
 use crate::Backend;
-use crate::aes::expand_key;
 use crate::keccak::{self, SHAKE128};
-use crate::simd::{AesVector, Buffer, Lanes};
+use crate::simd::Buffer;
 use aes::cipher::{Array, BlockCipherEncrypt, KeyInit};
-use alloc::{vec, vec::Vec};
-use bytemuck::must_cast_slice;
 
 /// The rows that are made at a time where A goes through memory. The dimension n is a multiple of it.
 const BATCH: usize = 8;
@@ -29,7 +27,7 @@ impl PublicMatrix<'_> {
     pub fn expand(self, backend: Backend, n: usize) -> Rows {
         let mut all = Rows::zeroed(n, n);
         self.for_each_batch(backend, n, |first, rows| {
-            all.vectors[first * rows.strips..][..rows.vectors.len()].copy_from_slice(&rows.vectors);
+            all.vectors[first * rows.stride / 16..][..rows.vectors.len()].copy_from_slice(&rows.vectors);
         });
         all
     }
@@ -41,13 +39,18 @@ impl PublicMatrix<'_> {
         let mut products = Buffer::zeroed(sum.rows.div_ceil(2));
         let products: &mut [[i16; SECRETS]] = &mut products.values_mut()[..sum.rows];
         for first in (0..width.div_ceil(SECRETS)).map(|group| SECRETS * group) {
-            let weights = weights_by_band(s_transposed, first);
+            let weights = dispatch!(backend, |_V, W| weights_by_band::<W>(s_transposed, first));
             let fused = self.aes_key().and_then(|key| {
-                dispatch_aes!(backend, |V| multiply_right(&AesSource::<V>::new(key, n), &weights, products))
+                let room = &mut room_for_terms(n);
+                dispatch_aes!(backend, |V, W| multiply_right::<V, W>(
+                    &AesSource::new::<V>(key, n, room),
+                    &weights,
+                    products
+                ))
             });
             if fused.is_none() {
                 self.for_each_batch(backend, n, |row, rows| {
-                    dispatch!(backend, |V| multiply_right::<V>(rows, &weights, &mut products[row..]));
+                    dispatch!(backend, |V, W| multiply_right::<V, W>(rows, &weights, &mut products[row..]));
                 });
             }
             if width == SECRETS {
@@ -67,18 +70,25 @@ impl PublicMatrix<'_> {
             // A short last group repeats its last row, and the surplus sums are dropped.
             let secrets =
                 |from: usize| core::array::from_fn(|k| &s.entries()[(first + k).min(height - 1) * n + from..]);
-            let mut sums = Buffer::zeroed(n.div_ceil(16) * SECRETS);
+            let (lanes, strips) = dispatch!(backend, |_V, W| (W::LANES, n.div_ceil(W::LANES)));
+            let mut sums = Buffer::zeroed(strips * SECRETS * lanes / 16);
             let fused = self.aes_key().and_then(|key| {
-                dispatch_aes!(backend, |V| multiply_left(&AesSource::<V>::new(key, n), secrets(0), &mut sums))
+                let room = &mut room_for_terms(n);
+                dispatch_aes!(backend, |V, W| multiply_left::<W>(
+                    &AesSource::new::<V>(key, n, room),
+                    secrets(0),
+                    &mut sums
+                ))
             });
             if fused.is_none() {
                 self.for_each_batch(backend, n, |row, rows| {
-                    dispatch!(backend, |V| multiply_left::<V>(rows, secrets(row), &mut sums));
+                    dispatch!(backend, |_V, W| multiply_left::<W>(rows, secrets(row), &mut sums));
                 });
             }
             for k in 0..SECRETS.min(height - first) {
-                for (strip, entries) in sum.entries_mut()[(first + k) * n..][..n].chunks_mut(16).enumerate() {
-                    add_entries(entries, &sums[SECRETS * strip + k].0);
+                let row = &mut sum.entries_mut()[(first + k) * n..][..n];
+                for strip in 0..strips {
+                    add_entries(&mut row[strip * lanes..], &sums.values()[(SECRETS * strip + k) * lanes..][..lanes]);
                 }
             }
         }
@@ -94,7 +104,7 @@ impl PublicMatrix<'_> {
             assert!(n.is_multiple_of(BATCH) && n <= 1 << 15);
             let mut rows = Rows::zeroed(BATCH, n);
             for first in (0..n / BATCH).map(|batch| BATCH * batch) {
-                fill(first as u16, rows.vectors.values_mut(), 32 * rows.strips);
+                fill(first as u16, rows.vectors.values_mut(), 2 * rows.stride);
                 visit(first, &rows);
             }
         };
@@ -128,72 +138,4 @@ fn split_rows(mut bytes: &mut [u8], stride: usize) -> impl Iterator<Item = &mut 
 #[inline]
 fn add_entries(sums: &mut [i16], terms: &[i16]) {
     sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum = sum.wrapping_add(term));
-}
-
-/// The four bytes of a block that are not zero.
-const fn counter(i: u32, j: u32) -> u32 {
-    i | j << 16
-}
-
-/// A as AES blocks, with the first two of the ten rounds shared.
-///
-/// Round 1 spreads the bytes of i over columns 0 and 3 of the state, and those of j over columns 1 and 2. Round 2
-/// substitutes each byte on its own and is linear otherwise. So its output is one term for i XOR one term for j.
-struct AesSource<V> {
-    keys: [V; 11],
-    /// Two rows to a vector.
-    row_terms: Vec<Lanes>,
-    strip_terms: Vec<V>,
-}
-
-impl<V: AesVector> AesSource<V> {
-    #[inline(always)]
-    fn new(key: &[u8; 16], n: usize) -> Self {
-        let mut keys = [V::zero(); 11];
-        expand_key(key, &mut keys);
-        let (mut row_terms, mut strip_terms) = (vec![Lanes::ZERO; n / 2], vec![V::zero(); 4 * bands(n)]);
-        for (term, pair) in row_terms.iter_mut().zip(0..) {
-            *term = Self::two_rounds(&keys, counter(2 * pair, 0), counter(2 * pair + 1, 0)).get();
-        }
-        let origin = Self::two_rounds(&keys, 0, 0);
-        for (term, strip) in strip_terms.iter_mut().zip(0..) {
-            *term = Self::two_rounds(&keys, counter(0, 16 * strip), counter(0, 16 * strip + 8)) ^ origin;
-        }
-        Self { keys, row_terms, strip_terms }
-    }
-
-    #[inline(always)]
-    fn two_rounds(keys: &[V; 11], first: u32, second: u32) -> V {
-        (V::new([first, 0, 0, 0, second, 0, 0, 0]) ^ keys[0]).aes_round(keys[1]).aes_round(keys[2])
-    }
-}
-
-impl<V: AesVector> Source<V> for AesSource<V> {
-    #[inline(always)]
-    fn rows(&self) -> usize {
-        2 * self.row_terms.len()
-    }
-
-    #[inline(always)]
-    fn begin_along(&self, row: usize, band: usize) -> [V; 4] {
-        let term = &must_cast_slice::<_, [u8; 16]>(&self.row_terms)[row];
-        let (row, [a, b, c, d]) = (V::from_halves(term, term), self.strip_terms.as_chunks().0[band]);
-        [row ^ a, row ^ b, row ^ c, row ^ d]
-    }
-
-    #[inline(always)]
-    fn begin_down(&self, group: usize, strip: usize) -> [V; 4] {
-        let terms = &must_cast_slice::<_, [u8; 16]>(&self.row_terms).as_chunks::<4>().0[group];
-        let mut states = [self.strip_terms[strip]; 4];
-        for j in 0..4 {
-            states[j] = states[j] ^ V::from_halves(&terms[j], &terms[j]);
-        }
-        states
-    }
-
-    #[inline(always)]
-    fn round(&self, round: usize, state: V) -> V {
-        let state = if round < 7 { state.aes_round(self.keys[3 + round]) } else { state.aes_last_round(self.keys[10]) };
-        if V::WIDE_AES { state.pinned() } else { state }
-    }
 }

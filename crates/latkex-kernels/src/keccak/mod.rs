@@ -1,10 +1,18 @@
 //! SHA-3 and SHAKE (FIPS 202): one stream at a time, or many short jobs side by side in the permutation's lanes.
 
-mod permutation;
+#[cfg(target_arch = "x86_64")]
+mod rounds;
+mod states;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
-use crate::{Backend, secret::wipe, simd::Lanes};
+use crate::Backend;
+#[cfg(target_arch = "x86_64")]
+use crate::backend::Isa;
 use bytemuck::must_cast_ref;
-use permutation::{Consecutive, Interleaved, LANES, Single, States};
+use states::{Consecutive, States};
+
+type Single = Consecutive<1>;
 
 /// A member of the SHA-3 family. The caller chooses the output's length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +53,7 @@ impl Function {
     /// The hash of `first ‖ second`, for a reader that takes it in pieces or cannot know how much it needs.
     #[inline]
     pub fn stream(self, backend: Backend, first: &[u8], second: &[u8]) -> Stream {
-        let mut stream = Stream { backend, state: Single([0; 25]), rate: self.rate, position: self.rate };
+        let mut stream = Stream { backend, state: Single::ZERO, rate: self.rate, position: self.rate };
         self.job(first, second, &mut []).absorb(backend, &mut stream.state);
         stream
     }
@@ -56,14 +64,14 @@ impl Job<'_> {
     fn absorb(&mut self, backend: Backend, state: &mut Single) {
         self.absorb_block(state, 0);
         while !self.padded {
-            state.permute(backend, [true; LANES]);
+            state.permute(backend, [true]);
             self.absorb_block(state, 0);
         }
     }
 
     /// Adds the next block to the state, padded if it is the last. After that, does nothing.
     #[inline(always)]
-    fn absorb_block(&mut self, states: &mut impl States, lane: usize) {
+    fn absorb_block<const N: usize>(&mut self, states: &mut impl States<N>, lane: usize) {
         if self.padded {
             return;
         }
@@ -88,7 +96,7 @@ impl Job<'_> {
 
     /// Once the input is absorbed, writes the next block of output.
     #[inline(always)]
-    fn squeeze_block(&mut self, states: &mut impl States, lane: usize) {
+    fn squeeze_block<const N: usize>(&mut self, states: &mut impl States<N>, lane: usize) {
         if !self.padded {
             return;
         }
@@ -110,7 +118,7 @@ impl Job<'_> {
 }
 
 #[inline(always)]
-fn absorb_bytes(states: &mut impl States, lane: usize, position: usize, bytes: &[u8]) {
+fn absorb_bytes<const N: usize>(states: &mut impl States<N>, lane: usize, position: usize, bytes: &[u8]) {
     for (at, &byte) in (position..).zip(bytes) {
         *states.word(lane, at / 8) ^= u64::from(byte) << (at % 8 * 8);
     }
@@ -130,7 +138,7 @@ impl Stream {
     pub fn read(&mut self, mut output: &mut [u8]) {
         while !output.is_empty() {
             if self.position == self.rate {
-                self.state.permute(self.backend, [true; LANES]);
+                self.state.permute(self.backend, [true]);
                 self.position = 0;
             }
             let now;
@@ -141,31 +149,24 @@ impl Stream {
     }
 }
 
-impl Drop for Stream {
-    fn drop(&mut self) {
-        wipe(&mut self.state.0);
-    }
-}
-
 /// Computes all the jobs. Each lane takes the next job as soon as it is free, so put long jobs first.
 pub fn run<'a>(backend: Backend, jobs: impl IntoIterator<Item = Job<'a>>) {
     run_queue(backend, &mut jobs.into_iter().fuse());
 }
 
 fn run_queue(backend: Backend, queue: &mut dyn Iterator<Item = Job>) {
-    if backend.runs_own_keccak() {
-        let mut states = Interleaved([Lanes::ZERO; 25]);
-        run_in_lanes(backend, queue, &mut states);
-        wipe(&mut states.0);
-    } else {
-        let mut states = Consecutive([[0; 25]; LANES]);
-        run_in_lanes(backend, queue, &mut states);
-        wipe(&mut states.0);
+    match backend.isa() {
+        #[cfg(target_arch = "x86_64")]
+        Isa::Avx512 => run_in_lanes::<8, x86::Eight>(backend, queue),
+        #[cfg(target_arch = "x86_64")]
+        Isa::Avx2 | Isa::Avx2Vaes => run_in_lanes::<4, x86::Four>(backend, queue),
+        _ => run_in_lanes::<4, Consecutive<4>>(backend, queue),
     }
 }
 
-fn run_in_lanes(backend: Backend, queue: &mut dyn Iterator<Item = Job>, states: &mut impl States) {
-    let mut jobs: [Option<Job>; LANES] = core::array::from_fn(|_| queue.next());
+fn run_in_lanes<const N: usize, S: States<N>>(backend: Backend, queue: &mut dyn Iterator<Item = Job>) {
+    let mut states = S::ZERO;
+    let (states, mut jobs) = (&mut states, core::array::from_fn::<_, N, _>(|_| queue.next()));
     while jobs.iter().any(Option::is_some) {
         for (lane, job) in jobs.iter_mut().enumerate() {
             job.iter_mut().for_each(|job| job.absorb_block(states, lane));
@@ -176,7 +177,9 @@ fn run_in_lanes(backend: Backend, queue: &mut dyn Iterator<Item = Job>, states: 
             job.squeeze_block(states, lane);
             if job.output.is_empty() {
                 *slot = queue.next();
-                (0..25).for_each(|index| *states.word(lane, index) = 0);
+                if slot.is_some() {
+                    (0..25).for_each(|index| *states.word(lane, index) = 0);
+                }
             }
         }
     }

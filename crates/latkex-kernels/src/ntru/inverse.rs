@@ -6,7 +6,7 @@
 use super::binary::Bits;
 use super::{Poly, Ring, load};
 use crate::secret::Choice;
-use crate::simd::{Vector, widen};
+use crate::simd::widen;
 
 impl Ring {
     /// Sets u to 1/f, and tells whether there is one.

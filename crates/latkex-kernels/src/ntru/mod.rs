@@ -117,7 +117,7 @@ impl Ring {
                 counts[1] = counts[1] - a.equal(V::splat(1));
                 counts[2] = counts[2] - a.equal(V::splat(-1));
             }
-            sum_each(counts)
+            sum_each::<V, V>(counts)
         });
         let padding = 16 * self.vectors() - self.n();
         [(zeros as u16).wrapping_sub(padding as u16), ones as u16, minus_ones as u16]

@@ -4,7 +4,7 @@
 //! twiddle factor is γ^bitreverse(k). A pass covers a subtree, and numbers that subtree's factors in the same way.
 
 use super::field::{Everywhere, Factor, Spread, Zq};
-use crate::simd::{Lanes, Vector};
+use crate::simd::{Lanes, Lanewise, Vector};
 
 /// Bounds the coefficients that enter a forward transform.
 pub(crate) const INPUT_BOUND: i32 = 4095;
@@ -146,7 +146,7 @@ const fn place<const N: usize>(depth: u32, butterfly: usize) -> (usize, usize, u
 
 /// The vectors at `first`, `first + stride`, and so on.
 #[inline(always)]
-pub(crate) fn gather<V: Vector, const N: usize>(from: &[V], first: usize, stride: usize) -> [V; N] {
+pub(crate) fn gather<V: Lanewise, const N: usize>(from: &[V], first: usize, stride: usize) -> [V; N] {
     let mut x = [V::zero(); N];
     for i in 0..N {
         x[i] = from[first + stride * i];
@@ -156,7 +156,7 @@ pub(crate) fn gather<V: Vector, const N: usize>(from: &[V], first: usize, stride
 
 /// The inverse of [`gather`].
 #[inline(always)]
-pub(crate) fn scatter<V: Vector, const N: usize>(x: [V; N], to: &mut [V], first: usize, stride: usize) {
+pub(crate) fn scatter<V: Lanewise, const N: usize>(x: [V; N], to: &mut [V], first: usize, stride: usize) {
     for i in 0..N {
         to[first + stride * i] = x[i];
     }

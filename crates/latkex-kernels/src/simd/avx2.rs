@@ -1,22 +1,26 @@
 //! The vector on x86-64: one AVX2 register, with AES-NI or VAES.
 #![allow(unsafe_code)]
 
-use super::{AesVector, Carryless, Vector};
+use super::{AesVector, Carryless, Lanewise, Vector};
 use bytemuck::{Pod, Zeroable, must_cast};
 use core::arch::x86_64::*;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
+/// `LEVEL` says what the CPU has beyond AVX2. Each level includes those below it.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub(crate) struct Ymm<const VAES: bool>(__m256i);
+pub(crate) struct Ymm<const LEVEL: u8>(__m256i);
 
-pub(crate) type Avx2 = Ymm<false>;
-pub(crate) type Avx2Vaes = Ymm<true>;
+const VAES: u8 = 1;
+pub(super) const AVX512: u8 = 2;
+
+pub(crate) type Avx2 = Ymm<0>;
+pub(crate) type Avx2Vaes = Ymm<VAES>;
 
 // SAFETY: a transparent wrapper of 32 bytes that may hold any value.
-unsafe impl<const VAES: bool> Zeroable for Ymm<VAES> {}
+unsafe impl<const LEVEL: u8> Zeroable for Ymm<LEVEL> {}
 // SAFETY: as above.
-unsafe impl<const VAES: bool> Pod for Ymm<VAES> {}
+unsafe impl<const LEVEL: u8> Pod for Ymm<LEVEL> {}
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,aes,pclmulqdq")]
 pub(crate) fn run<R>(kernel: impl FnOnce() -> R) -> R {
@@ -31,8 +35,7 @@ pub(crate) fn run_vaes<R>(kernel: impl FnOnce() -> R) -> R {
 /// Evaluates intrinsics that touch no memory.
 macro_rules! intrinsics {
     ($value:expr) => {
-        // SAFETY: only the dispatch macros name `Ymm`, and only for a CPU with the features of `run`, or of
-        // `run_vaes` if `VAES` is set.
+        // SAFETY: only the dispatch macros name a vector type, and only for a CPU with the features of its level.
         unsafe { $value }
     };
 }
@@ -69,7 +72,7 @@ macro_rules! aes_rounds {
         #[inline(always)]
         fn $name(self, key: Self) -> Self {
             // The compiler keeps the halves apart from one round to the next.
-            Self(intrinsics!(if VAES {
+            Self(intrinsics!(if LEVEL >= VAES {
                 $wide(self.0, key.0)
             } else {
                 let ([low, high], [low_key, high_key]) = (self.split(), key.split());
@@ -79,16 +82,45 @@ macro_rules! aes_rounds {
     )+};
 }
 
-macro_rules! operators {
-    ($($operator:ty => $methods:ident! $body:tt)+) => {$(
-        impl<const VAES: bool> $operator for Ymm<VAES> {
-            type Output = Self;
-            $methods! $body
+macro_rules! splats {
+    ($($name:ident($lane:ty): $intrinsic:ident;)+) => {$(
+        #[inline(always)]
+        fn $name(value: $lane) -> Self {
+            Self(intrinsics!($intrinsic(value as _)))
         }
     )+};
 }
 
+macro_rules! pinned {
+    ($feature:literal, $class:ident: $register:ty) => {
+        #[inline(always)]
+        fn pinned(self) -> Self {
+            #[inline]
+            #[target_feature(enable = $feature)]
+            fn pin(mut value: $register) -> $register {
+                // SAFETY: the assembly is only a comment.
+                unsafe { core::arch::asm!("/* {} */", inout($class) value, options(nostack, preserves_flags)) };
+                value
+            }
+            Self(intrinsics!(pin(self.0)))
+        }
+    };
+}
+
+macro_rules! operators {
+    (@one [$($generics:tt)*] $vector:ty, $operator:ty, $methods:ident $body:tt) => {
+        impl<$($generics)*> $operator for $vector {
+            type Output = Self;
+            $methods! $body
+        }
+    };
+    ($generics:tt $vector:ty: $($operator:ty => $methods:ident! $body:tt)+) => {
+        $(operators!(@one $generics $vector, $operator, $methods $body);)+
+    };
+}
+
 operators! {
+    [const LEVEL: u8] Ymm<LEVEL>:
     Add => lanewise! { add: _mm256_add_epi16; }
     Sub => lanewise! { sub: _mm256_sub_epi16; }
     Mul => lanewise! { mul: _mm256_mullo_epi16; }
@@ -99,16 +131,14 @@ operators! {
     Shr<u32> => shifts! { shr: _mm256_srl_epi16; }
 }
 
-impl<const VAES: bool> Ymm<VAES> {
+impl<const LEVEL: u8> Ymm<LEVEL> {
     #[inline(always)]
     fn split(self) -> [__m128i; 2] {
         intrinsics!([_mm256_castsi256_si128(self.0), _mm256_extracti128_si256::<1>(self.0)])
     }
 }
 
-impl<const VAES: bool> Vector for Ymm<VAES> {
-    const NATIVE: bool = true;
-
+impl<const LEVEL: u8> Lanewise for Ymm<LEVEL> {
     lanewise! {
         mul_high: _mm256_mulhi_epi16;
         mul_round: _mm256_mulhrs_epi16;
@@ -116,18 +146,39 @@ impl<const VAES: bool> Vector for Ymm<VAES> {
         greater: _mm256_cmpgt_epi16;
         equal: _mm256_cmpeq_epi16;
         add32: _mm256_add_epi32;
-        sub32: _mm256_sub_epi32;
-        greater32: _mm256_cmpgt_epi32;
-        equal32: _mm256_cmpeq_epi32;
         shl64: _mm256_sllv_epi64;
         shr64: _mm256_srlv_epi64;
-        shuffle8: _mm256_shuffle_epi8;
     }
 
     shifts! {
         shr_signed: _mm256_sra_epi16;
         shl32: _mm256_sll_epi32;
         shr32: _mm256_srl_epi32;
+    }
+
+    splats! {
+        splat(i16): _mm256_set1_epi16;
+        splat32(u32): _mm256_set1_epi32;
+        splat64(u64): _mm256_set1_epi64x;
+    }
+
+    pinned!("avx", ymm_reg: __m256i);
+
+    #[inline(always)]
+    fn splat128(block: &[u8; 16]) -> Self {
+        Self::from_halves(block, block)
+    }
+}
+
+impl<const LEVEL: u8> Vector for Ymm<LEVEL> {
+    lanewise! {
+        sub32: _mm256_sub_epi32;
+        greater32: _mm256_cmpgt_epi32;
+        equal32: _mm256_cmpeq_epi32;
+        shuffle8: _mm256_shuffle_epi8;
+    }
+
+    shifts! {
         shr_signed32: _mm256_sra_epi32;
     }
 
@@ -161,30 +212,18 @@ impl<const VAES: bool> Vector for Ymm<VAES> {
     }
 
     #[inline(always)]
-    fn pinned(self) -> Self {
-        #[inline]
-        #[target_feature(enable = "avx")]
-        fn pin(mut value: __m256i) -> __m256i {
-            // SAFETY: the assembly is only a comment.
-            unsafe { core::arch::asm!("/* {} */", inout(ymm_reg) value, options(nostack, preserves_flags)) };
-            value
+    fn compress(self, mask: Self) -> Option<(Self, usize)> {
+        if LEVEL < AVX512 {
+            return None;
         }
-        Self(intrinsics!(pin(self.0)))
-    }
-
-    #[inline(always)]
-    fn splat(value: i16) -> Self {
-        Self(intrinsics!(_mm256_set1_epi16(value)))
-    }
-
-    #[inline(always)]
-    fn splat32(value: u32) -> Self {
-        Self(intrinsics!(_mm256_set1_epi32(value as i32)))
+        let kept = intrinsics!(_mm256_movepi16_mask(mask.0));
+        // Merging into the source spares AMD's CPUs a false dependency on the destination.
+        Some((Self(intrinsics!(_mm256_mask_compress_epi16(self.0, kept, self.0))), kept.count_ones() as usize))
     }
 }
 
-impl<const VAES: bool> AesVector for Ymm<VAES> {
-    const WIDE_AES: bool = VAES;
+impl<const LEVEL: u8> AesVector for Ymm<LEVEL> {
+    const WIDE_AES: bool = LEVEL >= VAES;
 
     aes_rounds! {
         aes_round: _mm256_aesenc_epi128, _mm_aesenc_si128;
@@ -192,7 +231,7 @@ impl<const VAES: bool> AesVector for Ymm<VAES> {
     }
 }
 
-impl<const VAES: bool> Carryless for Ymm<VAES> {
+impl<const LEVEL: u8> Carryless for Ymm<LEVEL> {
     #[inline(always)]
     fn carryless_dot(a: &[u64], b: &[u64]) -> u128 {
         let mut sum = intrinsics!(_mm_setzero_si128());

@@ -4,7 +4,7 @@
 use crate::secret::wipe;
 use alloc::{vec, vec::Vec};
 use bytemuck::{Pod, Zeroable, must_cast_slice, must_cast_slice_mut};
-use core::ops::{Deref, DerefMut};
+use core::ops::{Deref, DerefMut, Range};
 
 /// One vector at rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,20 +22,77 @@ impl Lanes {
 
 /// Vectors that are wiped when dropped.
 #[derive(Clone)]
-pub(crate) struct Wiped<S: AsRef<[Lanes]> + AsMut<[Lanes]>>(pub(crate) S);
+pub(crate) struct Wiped<S: AsRef<[Lanes]> + AsMut<[Lanes]>>(S);
 
 /// `N` vectors in place.
-pub(crate) type Block<const N: usize> = Wiped<[Lanes; N]>;
+pub(crate) type Block<const N: usize> = Wiped<Aligned<N>>;
 /// Vectors on the heap.
-pub(crate) type Buffer = Wiped<Vec<Lanes>>;
+pub(crate) type Buffer = Wiped<Heap>;
+
+/// Starts on a cache line, so that no 512-bit vector spans two.
+#[derive(Clone)]
+#[repr(align(64))]
+pub(crate) struct Aligned<const N: usize>([Lanes; N]);
+
+/// Aligned like [`Aligned`], by skipping up to one vector.
+pub(crate) struct Heap(Vec<Lanes>);
 
 impl<const N: usize> Block<N> {
-    pub(crate) const ZERO: Self = Self([Lanes::ZERO; N]);
+    pub(crate) const ZERO: Self = Self(Aligned([Lanes::ZERO; N]));
 }
 
 impl Buffer {
     pub(crate) fn zeroed(vectors: usize) -> Self {
-        Self(vec![Lanes::ZERO; vectors])
+        Self(Heap::zeroed(vectors))
+    }
+}
+
+impl<const N: usize> AsRef<[Lanes]> for Aligned<N> {
+    #[inline(always)]
+    fn as_ref(&self) -> &[Lanes] {
+        &self.0
+    }
+}
+
+impl<const N: usize> AsMut<[Lanes]> for Aligned<N> {
+    #[inline(always)]
+    fn as_mut(&mut self) -> &mut [Lanes] {
+        &mut self.0
+    }
+}
+
+impl Heap {
+    fn zeroed(vectors: usize) -> Self {
+        Self(vec![Lanes::ZERO; vectors + 1])
+    }
+
+    #[inline(always)]
+    fn used(&self) -> Range<usize> {
+        let skipped = self.0.as_ptr().addr() / 32 % 2;
+        skipped..skipped + self.0.len() - 1
+    }
+}
+
+impl Clone for Heap {
+    fn clone(&self) -> Self {
+        let mut copy = Self::zeroed(self.used().len());
+        copy.as_mut().copy_from_slice(self.as_ref());
+        copy
+    }
+}
+
+impl AsRef<[Lanes]> for Heap {
+    #[inline(always)]
+    fn as_ref(&self) -> &[Lanes] {
+        &self.0[self.used()]
+    }
+}
+
+impl AsMut<[Lanes]> for Heap {
+    #[inline(always)]
+    fn as_mut(&mut self) -> &mut [Lanes] {
+        let used = self.used();
+        &mut self.0[used]
     }
 }
 

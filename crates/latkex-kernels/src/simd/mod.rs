@@ -1,7 +1,10 @@
-//! The 256-bit vector that kernels are written in. A back end is one implementation of [`Vector`].
+//! The vectors that kernels are written in. A back end is a 256-bit [`Vector`], and perhaps a wider [`Lanewise`].
 
 #[cfg(target_arch = "x86_64")]
+#[macro_use]
 pub(crate) mod avx2;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod avx512;
 mod carryless;
 mod lanes;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
@@ -11,7 +14,7 @@ mod shuffle;
 #[cfg(test)]
 mod tests;
 
-use bytemuck::{Pod, must_cast, must_cast_slice, must_cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut, must_cast, must_cast_slice_mut};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
 pub(crate) use carryless::{Carryless, Software};
@@ -21,16 +24,16 @@ pub(crate) use shuffle::{narrow, sum_each, transpose_halves, transpose16, transp
 /// Hides that a mask came from a comparison. Where vectors are only arrays, the compiler would turn its uses into
 /// branches.
 #[inline(always)]
-pub(crate) fn opaque<V: Vector>(mask: V) -> V {
+pub(crate) fn opaque<V: Lanewise>(mask: V) -> V {
     if V::NATIVE { mask } else { core::hint::black_box(mask) }
 }
 
-/// 256 bits in two 128-bit halves.
+/// 256 or 512 bits, with the operations that keep each lane in its place.
 ///
-/// Operators and methods without a suffix see sixteen 16-bit lanes, and wrap; `>>` shifts zeros in. A suffix gives
-/// another lane width. Comparisons are signed and give lanes of all ones or all zeros. Every operation takes constant
-/// time in its operands, but not in shift counts or shuffle indices.
-pub(crate) trait Vector:
+/// Operators and methods without a suffix see 16-bit lanes, and wrap; `>>` shifts zeros in. A suffix gives another
+/// lane width. Comparisons are signed and give lanes of all ones or all zeros. Every operation takes constant time in
+/// its operands, but not in shift counts.
+pub(crate) trait Lanewise:
     Pod
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -42,7 +45,9 @@ pub(crate) trait Vector:
     + Shr<u32, Output = Self>
 {
     /// Whether this is a CPU's own vector, so that shuffles are cheap.
-    const NATIVE: bool;
+    const NATIVE: bool = true;
+    /// The number of 16-bit lanes.
+    const LANES: usize = size_of::<Self>() / 2;
 
     /// ⌊a·b / 2¹⁶⌋, signed.
     fn mul_high(self, other: Self) -> Self;
@@ -53,60 +58,29 @@ pub(crate) trait Vector:
     fn shr_signed(self, count: u32) -> Self;
     fn greater(self, other: Self) -> Self;
     fn equal(self, other: Self) -> Self;
-    /// The lanes' sign bits, lane 0 lowest, one byte for each half.
-    fn signs(self) -> [u8; 2];
 
     fn add32(self, other: Self) -> Self;
-    fn sub32(self, other: Self) -> Self;
     fn shl32(self, count: u32) -> Self;
     fn shr32(self, count: u32) -> Self;
-    fn shr_signed32(self, count: u32) -> Self;
-    fn greater32(self, other: Self) -> Self;
-    fn equal32(self, other: Self) -> Self;
-    fn signs32(self) -> u8;
 
     /// Shifts each lane by its own count, from 0 to 64.
     fn shl64(self, counts: Self) -> Self;
     /// Shifts each lane by its own count, from 0 to 64.
     fn shr64(self, counts: Self) -> Self;
 
-    /// Within each half, picks bytes by index. Indices are below 16, and public.
-    fn shuffle8(self, indices: Self) -> Self;
-    /// Within each half, interleaves the lanes of both vectors: first their lower lanes, then their upper ones.
-    fn zip(self, other: Self) -> [Self; 2];
-    fn zip32(self, other: Self) -> [Self; 2];
-    fn zip64(self, other: Self) -> [Self; 2];
-    /// The two lower halves, and the two upper halves.
-    fn zip128(self, other: Self) -> [Self; 2];
+    fn splat(value: i16) -> Self;
+    fn splat32(value: u32) -> Self;
+    fn splat64(value: u64) -> Self;
+    fn splat128(block: &[u8; 16]) -> Self;
 
-    fn from_halves(low: &[u8; 16], high: &[u8; 16]) -> Self;
-    fn halves(self) -> [[u8; 16]; 2];
-
-    /// Reads any 32 bytes as a vector.
+    /// The vector whose i-th 128 bits are the number `block(i)`.
     #[inline(always)]
-    fn new<T: Pod>(value: T) -> Self {
-        must_cast(value)
-    }
-
-    /// Reads the vector as any 32 bytes.
-    #[inline(always)]
-    fn get<T: Pod>(self) -> T {
-        must_cast(self)
-    }
-
-    #[inline(always)]
-    fn splat(value: i16) -> Self {
-        Self::new([value; 16])
-    }
-
-    #[inline(always)]
-    fn splat32(value: u32) -> Self {
-        Self::new([value; 8])
-    }
-
-    #[inline(always)]
-    fn splat64(value: u64) -> Self {
-        Self::new([value; 4])
+    fn from_blocks(block: impl Fn(u32) -> u32) -> Self {
+        let mut vector = [Self::zero()];
+        for (words, i) in must_cast_slice_mut::<_, [u32; 4]>(&mut vector).iter_mut().zip(0..) {
+            words[0] = block(i);
+        }
+        vector[0]
     }
 
     #[inline(always)]
@@ -114,21 +88,15 @@ pub(crate) trait Vector:
         Self::splat(0)
     }
 
+    /// The lanes must fill whole vectors.
     #[inline(always)]
     fn view(lanes: &[Lanes]) -> &[Self] {
-        must_cast_slice(lanes)
+        cast_slice(lanes)
     }
 
     #[inline(always)]
     fn view_mut(lanes: &mut [Lanes]) -> &mut [Self] {
-        must_cast_slice_mut(lanes)
-    }
-
-    /// All ones in lane i if bit i is set: the inverse of [`Vector::signs`].
-    #[inline(always)]
-    fn from_bits(bits: [u8; 2]) -> Self {
-        let each = Self::new([1_u16, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768]);
-        (Self::splat(i16::from_le_bytes(bits)) & each).equal(each)
+        cast_slice_mut(lanes)
     }
 
     /// The same value, but the compiler may not move its computation past that of another pinned value.
@@ -150,9 +118,58 @@ pub(crate) trait Vector:
     }
 }
 
-/// A vector whose halves are two AES states. A round key is the same in both halves. A CPU that has AES also multiplies without carries.
-pub(crate) trait AesVector: Vector + Carryless {
-    /// Whether one instruction does a round on both halves.
+/// 256 bits in two 128-bit halves, with the operations that only this width has. Shuffle indices must be public.
+pub(crate) trait Vector: Lanewise {
+    /// The lanes' sign bits, lane 0 lowest, one byte for each half.
+    fn signs(self) -> [u8; 2];
+
+    fn sub32(self, other: Self) -> Self;
+    fn shr_signed32(self, count: u32) -> Self;
+    fn greater32(self, other: Self) -> Self;
+    fn equal32(self, other: Self) -> Self;
+    fn signs32(self) -> u8;
+
+    /// Within each half, picks bytes by index. Indices are below 16.
+    fn shuffle8(self, indices: Self) -> Self;
+    /// Within each half, interleaves the lanes of both vectors: first their lower lanes, then their upper ones.
+    fn zip(self, other: Self) -> [Self; 2];
+    fn zip32(self, other: Self) -> [Self; 2];
+    fn zip64(self, other: Self) -> [Self; 2];
+    /// The two lower halves, and the two upper halves.
+    fn zip128(self, other: Self) -> [Self; 2];
+
+    fn from_halves(low: &[u8; 16], high: &[u8; 16]) -> Self;
+    fn halves(self) -> [[u8; 16]; 2];
+
+    /// The lanes where a public `mask` is all ones, moved to the front, and their number: if one instruction does that.
+    #[inline(always)]
+    fn compress(self, _mask: Self) -> Option<(Self, usize)> {
+        None
+    }
+
+    /// Reads any 32 bytes as a vector.
+    #[inline(always)]
+    fn new<T: Pod>(value: T) -> Self {
+        must_cast(value)
+    }
+
+    /// Reads the vector as any 32 bytes.
+    #[inline(always)]
+    fn get<T: Pod>(self) -> T {
+        must_cast(self)
+    }
+
+    /// All ones in lane i if bit i is set: the inverse of [`Vector::signs`].
+    #[inline(always)]
+    fn from_bits(bits: [u8; 2]) -> Self {
+        let each = Self::new([1_u16, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768]);
+        (Self::splat(i16::from_le_bytes(bits)) & each).equal(each)
+    }
+}
+
+/// A vector of which each 128 bits are an AES state. A round key is the same in all of them.
+pub(crate) trait AesVector: Lanewise {
+    /// Whether one instruction does a round on all the states.
     const WIDE_AES: bool = false;
 
     /// SubBytes, ShiftRows, MixColumns, AddRoundKey.

@@ -1,7 +1,7 @@
 //! The vector on AArch64: two NEON registers, one for each half, with the AES extension where there is one.
 #![allow(unsafe_code)]
 
-use super::{AesVector, Carryless, Vector};
+use super::{AesVector, Carryless, Lanewise, Vector};
 use bytemuck::{Pod, Zeroable, must_cast};
 use core::arch::{aarch64::*, asm};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
@@ -100,9 +100,7 @@ fn lower_products(a: int16x8_t, b: int16x8_t) -> int32x4_t {
     intrinsics!(vmull_s16(vget_low_s16(a), vget_low_s16(b)))
 }
 
-impl Vector for Neon {
-    const NATIVE: bool = true;
-
+impl Lanewise for Neon {
     lanewise! {
         mul_high: |a, b| vuzp2q_s16(must_cast(lower_products(a, b)), must_cast(vmull_high_s16(a, b)));
         mul_round: |a, b| vqrdmulhq_s16(a, b);
@@ -110,18 +108,50 @@ impl Vector for Neon {
         greater: |a, b| vcgtq_s16(a, b);
         equal: |a, b| vceqq_s16(a, b);
         add32: |a, b| vaddq_s32(a, b);
-        sub32: |a, b| vsubq_s32(a, b);
-        greater32: |a, b| vcgtq_s32(a, b);
-        equal32: |a, b| vceqq_s32(a, b);
         shl64: |a, counts| vshlq_u64(a, counts);
         shr64: |a, counts| vshlq_u64(a, vnegq_s64(counts));
-        shuffle8: |a, indices| vqtbl1q_u8(a, indices);
     }
 
     shifts! {
         shr_signed: |a, count| vshlq_s16(a, vdupq_n_s16(-(count as i16)));
         shl32: |a, count| vshlq_u32(a, vdupq_n_s32(count as i32));
         shr32: |a, count| vshlq_u32(a, vdupq_n_s32(-(count as i32)));
+    }
+
+    #[inline(always)]
+    fn splat(value: i16) -> Self {
+        Self([intrinsics!(vdupq_n_s16(value)); 2])
+    }
+
+    #[inline(always)]
+    fn splat32(value: u32) -> Self {
+        let mut register = intrinsics!(vdupq_n_u32(value));
+        // If the compiler sees that the value is a pair of 16-bit lanes, it spends seven instructions instead of one.
+        // SAFETY: no instructions.
+        unsafe { asm!("/* {:v} */", inout(vreg) register, options(pure, nomem, nostack, preserves_flags)) };
+        Self([must_cast(register); 2])
+    }
+
+    #[inline(always)]
+    fn splat64(value: u64) -> Self {
+        Self::new([value; 4])
+    }
+
+    #[inline(always)]
+    fn splat128(block: &[u8; 16]) -> Self {
+        Self::from_halves(block, block)
+    }
+}
+
+impl Vector for Neon {
+    lanewise! {
+        sub32: |a, b| vsubq_s32(a, b);
+        greater32: |a, b| vcgtq_s32(a, b);
+        equal32: |a, b| vceqq_s32(a, b);
+        shuffle8: |a, indices| vqtbl1q_u8(a, indices);
+    }
+
+    shifts! {
         shr_signed32: |a, count| vshlq_s32(a, vdupq_n_s32(-(count as i32)));
     }
 
@@ -156,20 +186,6 @@ impl Vector for Neon {
     #[inline(always)]
     fn halves(self) -> [[u8; 16]; 2] {
         self.get()
-    }
-
-    #[inline(always)]
-    fn splat(value: i16) -> Self {
-        Self([intrinsics!(vdupq_n_s16(value)); 2])
-    }
-
-    #[inline(always)]
-    fn splat32(value: u32) -> Self {
-        let mut register = intrinsics!(vdupq_n_u32(value));
-        // If the compiler sees that the value is a pair of 16-bit lanes, it spends seven instructions instead of one.
-        // SAFETY: no instructions.
-        unsafe { asm!("/* {:v} */", inout(vreg) register, options(pure, nomem, nostack, preserves_flags)) };
-        Self([must_cast(register); 2])
     }
 }
 

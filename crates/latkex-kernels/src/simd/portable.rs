@@ -1,7 +1,7 @@
 //! The vector in plain Rust. It defines what the other back ends must compute.
 #![allow(unsafe_code)]
 
-use super::Vector;
+use super::{Lanewise, Vector};
 use bytemuck::{Pod, Zeroable, must_cast};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
@@ -63,6 +63,15 @@ macro_rules! shifts {
     )+};
 }
 
+macro_rules! splats {
+    ($($name:ident($lane:ty);)+) => {$(
+        #[inline(always)]
+        fn $name(value: $lane) -> Self {
+            Self::new([value; 32 / size_of::<$lane>()])
+        }
+    )+};
+}
+
 macro_rules! operators {
     ($($operator:ty => $methods:ident! $body:tt)+) => {$(
         impl $operator for Portable {
@@ -88,7 +97,7 @@ fn product(a: i16, b: i16) -> i32 {
     i32::from(a).wrapping_mul(i32::from(b))
 }
 
-impl Vector for Portable {
+impl Lanewise for Portable {
     const NATIVE: bool = false;
 
     lanewise! {
@@ -98,9 +107,6 @@ impl Vector for Portable {
         greater: |a, b: i16| -i16::from(a > b);
         equal: |a, b: i16| -i16::from(a == b);
         add32: |a, b: i32| a.wrapping_add(b);
-        sub32: |a, b: i32| a.wrapping_sub(b);
-        greater32: |a, b: i32| -i32::from(a > b);
-        equal32: |a, b: i32| -i32::from(a == b);
         shl64: |a, count: u64| a.unbounded_shl(count as u32);
         shr64: |a, count: u64| a.unbounded_shr(count as u32);
     }
@@ -109,6 +115,28 @@ impl Vector for Portable {
         shr_signed: i16 >>;
         shl32: u32 <<;
         shr32: u32 >>;
+    }
+
+    splats! {
+        splat(i16);
+        splat32(u32);
+        splat64(u64);
+    }
+
+    #[inline(always)]
+    fn splat128(block: &[u8; 16]) -> Self {
+        Self::new([*block; 2])
+    }
+}
+
+impl Vector for Portable {
+    lanewise! {
+        sub32: |a, b: i32| a.wrapping_sub(b);
+        greater32: |a, b: i32| -i32::from(a > b);
+        equal32: |a, b: i32| -i32::from(a == b);
+    }
+
+    shifts! {
         shr_signed32: i32 >>;
     }
 

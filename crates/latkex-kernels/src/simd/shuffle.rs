@@ -1,6 +1,7 @@
 //! Moving lanes between vectors.
 
-use super::Vector;
+use super::{Lanewise, Vector};
+use bytemuck::must_cast_slice;
 
 /// Within each half, transposes an 8 × 8 matrix of 16-bit lanes, by three perfect shuffles.
 #[inline(always)]
@@ -39,10 +40,16 @@ pub(crate) fn transpose32<V: Vector>(rows: &mut [V; 8]) {
 
 /// The sum of the lanes of each vector.
 #[inline(always)]
-pub(crate) fn sum_each<V: Vector>(v: [V; 8]) -> [i16; 8] {
+pub(crate) fn sum_each<V: Vector, W: Lanewise>(wide: [W; 8]) -> [i16; 8] {
     #[inline(always)]
     fn fold<V: Vector>([a, b]: [V; 2]) -> V {
         a + b
+    }
+    let mut v = [V::zero(); 8];
+    for i in 0..8 {
+        for &part in must_cast_slice::<W, V>(&[wide[i]]) {
+            v[i] = v[i] + part;
+        }
     }
     let first = fold(fold(v[0].zip(v[1])).zip32(fold(v[2].zip(v[3]))));
     let second = fold(fold(v[4].zip(v[5])).zip32(fold(v[6].zip(v[7]))));

@@ -1,0 +1,75 @@
+//! Keccak states side by side in vectors: four with AVX2, and eight with AVX-512.
+
+use super::rounds::{in_memory, in_registers};
+use super::states::{States, only_one};
+use crate::backend::{Backend, Isa};
+use crate::ring::butterfly::{gather, scatter};
+use crate::simd::Block;
+
+/// `N` states in `VECTORS` = 25·N/4 vectors, with the same word of each state side by side.
+pub(super) struct Interleaved<const VECTORS: usize>(Block<VECTORS>);
+
+pub(super) type Four = Interleaved<25>;
+pub(super) type Eight = Interleaved<50>;
+
+pub(super) fn permute_one(backend: Backend, state: &mut [u64; 25]) {
+    if backend.isa() == Isa::Avx512 {
+        // General registers are too few for a state, and lack three-input logic.
+        dispatch_on!(Avx512, backend, |V| {
+            let mut words = [V::zero(); 25];
+            for i in 0..25 {
+                words[i] = V::splat64(state[i]);
+            }
+            let words = in_registers(words);
+            for i in 0..25 {
+                state[i] = words[i].get::<[u64; 4]>()[0];
+            }
+        });
+    } else {
+        // No vectors, but the back end's features include BMI.
+        dispatch_on!(Avx2, backend, |_V| in_memory(state));
+    }
+}
+
+impl States<4> for Four {
+    const ZERO: Self = Self(Block::ZERO);
+
+    #[inline(always)]
+    fn word(&mut self, lane: usize, index: usize) -> &mut u64 {
+        &mut self.0.values_mut()[4 * index + lane]
+    }
+
+    fn permute(&mut self, backend: Backend, busy: [bool; 4]) {
+        if let Ok(lane) = only_one(&busy) {
+            let mut single = core::array::from_fn(|index| *self.word(lane, index));
+            permute_one(backend, &mut single);
+            (0..25).for_each(|index| *self.word(lane, index) = single[index]);
+        } else {
+            dispatch_on!(Avx2, backend, |V| in_memory(&mut V::view_mut(&mut self.0).as_chunks_mut().0[0]));
+        }
+    }
+}
+
+impl States<8> for Eight {
+    const ZERO: Self = Self(Block::ZERO);
+
+    #[inline(always)]
+    fn word(&mut self, lane: usize, index: usize) -> &mut u64 {
+        &mut self.0.values_mut()[8 * index + lane]
+    }
+
+    fn permute(&mut self, backend: Backend, busy: [bool; 8]) {
+        if busy[4..] == [false; 4] {
+            // Most CPUs get through half the width sooner.
+            dispatch_on!(Avx512, backend, |V| {
+                let vectors = V::view_mut(&mut self.0);
+                scatter(in_registers(gather(vectors, 0, 2)), vectors, 0, 2);
+            });
+        } else {
+            dispatch_on!(Avx512, backend, |_V, W| {
+                let words = &mut W::view_mut(&mut self.0).as_chunks_mut().0[0];
+                *words = in_registers(*words);
+            });
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The wide vector on x86-64: one AVX-512 register. Beside it, the 256-bit vector gains registers and instructions.
+#![allow(unsafe_code)]
+
+use super::avx2::{AVX512, Ymm};
+use super::{AesVector, Lanewise};
+use bytemuck::{Pod, Zeroable, must_cast};
+use core::arch::x86_64::*;
+use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
+
+/// Aligned as [`Lanes`](super::Lanes) are, so that any two of those can be viewed as one.
+#[derive(Clone, Copy)]
+#[repr(C, packed(32))]
+pub(crate) struct Zmm(__m512i);
+
+pub(crate) type Avx512 = Ymm<AVX512>;
+
+// SAFETY: a wrapper of 64 bytes that may hold any value.
+unsafe impl Zeroable for Zmm {}
+// SAFETY: as above.
+unsafe impl Pod for Zmm {}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt,aes,pclmulqdq,vaes,avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2")]
+pub(crate) fn run<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
+operators! {
+    [] Zmm:
+    Add => lanewise! { add: _mm512_add_epi16; }
+    Sub => lanewise! { sub: _mm512_sub_epi16; }
+    Mul => lanewise! { mul: _mm512_mullo_epi16; }
+    BitAnd => lanewise! { bitand: _mm512_and_si512; }
+    BitOr => lanewise! { bitor: _mm512_or_si512; }
+    BitXor => lanewise! { bitxor: _mm512_xor_si512; }
+    Shl<u32> => shifts! { shl: _mm512_sll_epi16; }
+    Shr<u32> => shifts! { shr: _mm512_srl_epi16; }
+}
+
+impl Lanewise for Zmm {
+    lanewise! {
+        mul_high: _mm512_mulhi_epi16;
+        mul_round: _mm512_mulhrs_epi16;
+        mul_pairs: _mm512_madd_epi16;
+        add32: _mm512_add_epi32;
+        shl64: _mm512_sllv_epi64;
+        shr64: _mm512_srlv_epi64;
+    }
+
+    shifts! {
+        shr_signed: _mm512_sra_epi16;
+        shl32: _mm512_sll_epi32;
+        shr32: _mm512_srl_epi32;
+    }
+
+    splats! {
+        splat(i16): _mm512_set1_epi16;
+        splat32(u32): _mm512_set1_epi32;
+        splat64(u64): _mm512_set1_epi64;
+    }
+
+    pinned!("avx512f", zmm_reg: __m512i);
+
+    #[inline(always)]
+    fn splat128(block: &[u8; 16]) -> Self {
+        let block = must_cast(*block);
+        Self(intrinsics!(_mm512_broadcast_i32x4(block)))
+    }
+
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        Self(intrinsics!(_mm512_movm_epi16(_mm512_cmpgt_epi16_mask(self.0, other.0))))
+    }
+
+    #[inline(always)]
+    fn equal(self, other: Self) -> Self {
+        Self(intrinsics!(_mm512_movm_epi16(_mm512_cmpeq_epi16_mask(self.0, other.0))))
+    }
+}
+
+impl AesVector for Zmm {
+    const WIDE_AES: bool = true;
+
+    lanewise! {
+        aes_round: _mm512_aesenc_epi128;
+        aes_last_round: _mm512_aesenclast_epi128;
+    }
+}
