@@ -59,7 +59,8 @@ impl Isa {
             // VBMI2 also leaves out the first CPUs with AVX-512, which lower their clock to use it.
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 => {
-                Self::Avx2Vaes.is_present() && cpu_has!("avx512f", "avx512bw", "avx512vl", "avx512vbmi", "avx512vbmi2")
+                Self::Avx2Vaes.is_present()
+                    && cpu_has!("avx512f", "avx512bw", "avx512vl", "avx512vbmi2", "avx512bitalg")
             }
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
             Self::Neon => true,
@@ -142,7 +143,7 @@ impl Backend {
 }
 
 /// Runs `$body` with `$V` naming the back end's [`Vector`](crate::simd::Vector) type, and `$W`, if given, its widest
-/// [`Lanewise`](crate::simd::Lanewise) type.
+/// [`Wide`](crate::simd::Wide) type.
 ///
 /// These macros are the only code that names a CPU's vector type, which is what makes its methods safe. Whatever the
 /// body calls with vectors must be `#[inline(always)]`, so that it is compiled with the CPU's features.
@@ -204,7 +205,7 @@ macro_rules! dispatch_on {
 macro_rules! run_on {
     ($module:ident::{$run:ident, $vector:ident, $wide:ident}, $V:ident $(, $W:ident)?; $body:expr) => {{
         #[allow(unused_imports)]
-        use $crate::simd::{Lanewise as _, Vector as _};
+        use $crate::simd::{Wide as _, Vector as _};
         type $V = $crate::simd::$module::$vector;
         $(type $W = $crate::simd::$module::$wide;)?
         let kernel = $crate::backend::once(

@@ -1,10 +1,12 @@
 //! NewHope: Alkim, Ducas, Pöppelmann and Schwabe, *Post-quantum key exchange – a new hope*, as of 2015 and 2016.
+//!
+//! Polynomials are filled in place, which is quicker than moving them and leaves no copy behind.
 
 use crate::scheme::{Initiator, Key, Random, Scheme, Sizes};
 use crate::{Error, Input, Parameters};
 use alloc::boxed::Box;
 use latkex_kernels::keccak::SHA3_256;
-use latkex_kernels::newhope::{Hints, Noise, NoiseTransform, ParseRule, Transform};
+use latkex_kernels::newhope::{Hints, Noise, NoiseTransform, ParseRule, Poly, Transform};
 use latkex_kernels::pack::{BitOrder::LowFirst, pack, unpack};
 use latkex_kernels::secret::SecretBytes;
 use latkex_kernels::{Backend, NoiseSource};
@@ -51,29 +53,38 @@ struct SecretKey {
 }
 
 impl ResponderNoise {
-    pub(crate) fn draw(source: &mut NoiseSource, k: u32) -> Self {
-        let (s1, e1, e2) = (Noise::sample(source, k), Noise::sample(source, k), Noise::sample(source, k));
-        Self { s1, e1, e2, dither: source.bytes() }
+    pub(crate) const ZERO: Self = Self { s1: Noise::ZERO, e1: Noise::ZERO, e2: Noise::ZERO, dither: SecretBytes::ZERO };
+
+    pub(crate) fn draw(&mut self, source: &mut NoiseSource, k: u32) {
+        [&mut self.s1, &mut self.e1, &mut self.e2].into_iter().for_each(|noise| noise.sample(source, k));
+        self.dither = source.bytes();
     }
 }
 
 impl Parameter {
     pub(crate) fn keygen(&self, backend: Backend, s: &Noise, e: &Noise, msg1: &mut [u8]) -> Box<dyn Key> {
-        let key = Box::new(SecretKey { layout: self.set.layout, s: s.ntt(backend) });
-        let (b, mut seed) = (self.a.mul_add(backend, &key.s, e), [0; 128]);
+        let mut key = Box::new(SecretKey { layout: self.set.layout, s: NoiseTransform::ZERO });
+        let (mut b, mut seed) = (Transform::ZERO, [0; 128]);
+        key.s.ntt(backend, s);
+        b.mul_add(backend, &self.a, &key.s, e);
         unpack(backend, LowFirst, 2, &self.seed, &mut seed);
         self.set.layout.encode(backend, &b, &seed, msg1);
         key
     }
 
     fn keygen_from(&self, backend: Backend, source: &mut NoiseSource, msg1: &mut [u8]) -> Box<dyn Key> {
-        self.keygen(backend, &Noise::sample(source, self.set.k), &Noise::sample(source, self.set.k), msg1)
+        let (mut s, mut e) = (Noise::ZERO, Noise::ZERO);
+        s.sample(source, self.set.k);
+        e.sample(source, self.set.k);
+        self.keygen(backend, &s, &e, msg1)
     }
 }
 
 impl NewHope {
     pub(crate) fn parse(self, backend: Backend, seed: [u8; 32]) -> Parameter {
-        Parameter { set: self, seed, a: Transform::parse_vartime(backend, self.rule, &seed) }
+        let mut parameter = Parameter { set: self, seed, a: Transform::ZERO };
+        parameter.a.parse_vartime(backend, self.rule, &seed);
+        parameter
     }
 
     pub(crate) fn respond(
@@ -84,14 +95,17 @@ impl NewHope {
         msg2: &mut [u8],
         key: &mut [u8],
     ) -> Result<(), Error> {
-        let (mut pairs, mut seed) = ([0; 128], [0; 32]);
-        let b = self.layout.decode(backend, Input::PublicKey, msg1, &mut pairs)?;
+        let (mut public, mut pairs, mut seed) = (Transform::ZERO, [0; 128], [0; 32]);
+        self.layout.decode(backend, Input::PublicKey, msg1, &mut public, &mut pairs)?;
         pack(backend, LowFirst, 2, &pairs, &mut seed);
 
-        let t = noise.s1.ntt(backend);
-        let u = Transform::parse_vartime(backend, self.rule, &seed).mul_add(backend, &t, &noise.e1);
-        let v = b.inverse_of_product(backend, &t, Some(&noise.e2));
-        let r = v.help_rec(backend, &noise.dither);
+        // v ← INTT(b ∘ t) + e″, and then u ← a ∘ t + NTT(e′), with a in the place of b.
+        let (mut t, mut u, mut v, mut r) = (NoiseTransform::ZERO, Transform::ZERO, Poly::ZERO, Hints::ZERO);
+        t.ntt(backend, &noise.s1);
+        v.inverse_of_product(backend, &public, &t, Some(&noise.e2));
+        public.parse_vartime(backend, self.rule, &seed);
+        u.mul_add(backend, &public, &t, &noise.e1);
+        v.help_rec(backend, &noise.dither, &mut r);
         self.layout.encode(backend, &u, r.values(), msg2);
         SHA3_256.hash(backend, &*v.rec(backend, &r), &[], key);
         Ok(())
@@ -100,9 +114,10 @@ impl NewHope {
 
 impl Key for SecretKey {
     fn decapsulate(&self, backend: Backend, msg2: &[u8], key: &mut [u8]) -> Result<(), Error> {
-        let mut r = Hints::ZERO;
-        let u = self.layout.decode(backend, Input::Ciphertext, msg2, r.values_mut())?;
-        SHA3_256.hash(backend, &*u.inverse_of_product(backend, &self.s, None).rec(backend, &r), &[], key);
+        let (mut u, mut v, mut r) = (Transform::ZERO, Poly::ZERO, Hints::ZERO);
+        self.layout.decode(backend, Input::Ciphertext, msg2, &mut u, r.values_mut())?;
+        v.inverse_of_product(backend, &u, &self.s, None);
+        SHA3_256.hash(backend, &*v.rec(backend, &r), &[], key);
         Ok(())
     }
 }
@@ -124,26 +139,31 @@ impl Layout {
         }
     }
 
-    fn decode(self, backend: Backend, input: Input, message: &[u8], pairs: &mut [i16]) -> Result<Transform, Error> {
-        let poly = match self {
+    fn decode(
+        self,
+        backend: Backend,
+        input: Input,
+        message: &[u8],
+        poly: &mut Transform,
+        pairs: &mut [i16],
+    ) -> Result<(), Error> {
+        let is_reduced = match self {
             Self::Interleaved => {
                 let words = || message.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word));
                 if words().skip(pairs.len()).fold(0, |any, word| any | word) >> 14 != 0 {
                     return Err(Error::Padding(input));
                 }
                 pairs.iter_mut().zip(words()).for_each(|(pair, word)| *pair = (word >> 14) as i16);
-                Transform::read_vartime(backend, |values| {
+                poly.read_vartime(backend, |values| {
                     values.iter_mut().zip(words()).for_each(|(value, word)| *value = (word & 0x3fff) as i16);
                 })
             }
             Self::Appended => {
                 unpack(backend, LowFirst, 2, &message[PACKED_POLY..], pairs);
-                Transform::read_vartime(backend, |values| {
-                    unpack(backend, LowFirst, 14, &message[..PACKED_POLY], values)
-                })
+                poly.read_vartime(backend, |values| unpack(backend, LowFirst, 14, &message[..PACKED_POLY], values))
             }
         };
-        poly.ok_or(Error::Coefficient(input))
+        if is_reduced { Ok(()) } else { Err(Error::Coefficient(input)) }
     }
 }
 
@@ -173,13 +193,9 @@ impl Scheme for NewHope {
         ciphertext: &mut [u8],
         shared: &mut [u8],
     ) -> Result<(), Error> {
-        self.respond(
-            backend,
-            &ResponderNoise::draw(&mut random.noise_source(backend)?, self.k),
-            public,
-            ciphertext,
-            shared,
-        )
+        let mut noise = ResponderNoise::ZERO;
+        noise.draw(&mut random.noise_source(backend)?, self.k);
+        self.respond(backend, &noise, public, ciphertext, shared)
     }
 
     fn fix_parameter(&self, backend: Backend, random: &mut dyn Random) -> Result<Box<dyn Initiator>, Error> {

@@ -18,8 +18,12 @@ fn noise_of_run(kem: &Kem, run: u32) -> ([Vec<i8>; 5], Vec<u8>) {
     let small = |values: &[i16]| values.iter().map(|&x| i8::try_from(x).unwrap()).collect::<Vec<_>>();
     let (seed, terms, bits) = match kem.parameters() {
         Parameters::NewHope { k } => {
-            let (seed, r) = (first.public_seed::<32>(), newhope::ResponderNoise::draw(second, k));
-            let terms = [Noise::sample(first, k), Noise::sample(first, k), r.s1, r.e1, r.e2];
+            let (seed, mut r) = (first.public_seed::<32>(), newhope::ResponderNoise::ZERO);
+            let (mut s, mut e) = (Noise::ZERO, Noise::ZERO);
+            r.draw(second, k);
+            s.sample(first, k);
+            e.sample(first, k);
+            let terms = [s, e, r.s1, r.e1, r.e2];
             (seed.to_vec(), terms.map(|term| small(term.values())), r.dither.to_vec())
         }
         Parameters::Frodo(set) => {

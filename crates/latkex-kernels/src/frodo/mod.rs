@@ -6,7 +6,6 @@ mod public;
 #[cfg(test)]
 mod tests;
 
-use crate::keccak::Stream;
 use crate::pack::{BitOrder, pack, unpack};
 use crate::simd::{Buffer, transpose_halves};
 use crate::{Backend, NoiseSource};
@@ -36,13 +35,6 @@ impl Matrix {
     pub fn random(source: &mut NoiseSource, rows: usize, columns: usize) -> Self {
         let mut matrix = Self::zeroed(rows, columns);
         source.fill(&mut matrix.entries);
-        matrix
-    }
-
-    /// Entries from the next little-endian words of a hash.
-    pub fn read(stream: &mut Stream, rows: usize, columns: usize) -> Self {
-        let mut matrix = Self::zeroed(rows, columns);
-        stream.read(bytemuck::must_cast_slice_mut(matrix.entries_mut()));
         matrix
     }
 

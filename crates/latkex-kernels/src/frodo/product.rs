@@ -6,7 +6,7 @@
 
 use super::Matrix;
 use crate::ring::butterfly::gather;
-use crate::simd::{Buffer, Lanewise, Vector, sum_each};
+use crate::simd::{Buffer, Vector, Wide, sum_each};
 
 /// The secrets handled at once, and the rounds that a source has.
 pub(super) const SECRETS: usize = 8;
@@ -33,7 +33,7 @@ pub struct Rows {
     pub(super) vectors: Buffer,
 }
 
-pub(super) const fn bands<W: Lanewise>(columns: usize) -> usize {
+pub(super) const fn bands<W: Wide>(columns: usize) -> usize {
     columns.div_ceil(4 * W::LANES)
 }
 
@@ -54,7 +54,7 @@ impl Rows {
     }
 }
 
-impl<W: Lanewise> Source<W> for Rows {
+impl<W: Wide> Source<W> for Rows {
     #[inline(always)]
     fn rows(&self) -> usize {
         self.count
@@ -79,7 +79,7 @@ impl<W: Lanewise> Source<W> for Rows {
 
 /// Adds `current · weights[k]` to `sums[k]` for each secret k, and takes `next` through its rounds.
 #[inline(always)]
-fn step<W: Lanewise>(
+fn step<W: Wide>(
     source: &impl Source<W>,
     current: [W; 4],
     mut next: [W; 4],
@@ -102,7 +102,7 @@ fn step<W: Lanewise>(
 }
 
 #[inline(always)]
-fn finish<W: Lanewise>(source: &impl Source<W>, mut states: [W; 4]) -> [W; 4] {
+fn finish<W: Wide>(source: &impl Source<W>, mut states: [W; 4]) -> [W; 4] {
     for round in 0..SECRETS {
         for state in &mut states {
             *state = source.round(round, *state);
@@ -112,7 +112,7 @@ fn finish<W: Lanewise>(source: &impl Source<W>, mut states: [W; 4]) -> [W; 4] {
 }
 
 /// Up to eight rows of `secrets` from `first` on, ordered by band, then row, then strip. The rest is zero.
-pub(super) fn weights_by_band<W: Lanewise>(secrets: &Matrix, first: usize) -> Buffer {
+pub(super) fn weights_by_band<W: Wide>(secrets: &Matrix, first: usize) -> Buffer {
     let width = 4 * W::LANES;
     let mut weights = Buffer::zeroed(bands::<W>(secrets.columns) * SECRETS * width / 16);
     for k in 0..SECRETS.min(secrets.rows - first) {
@@ -126,7 +126,7 @@ pub(super) fn weights_by_band<W: Lanewise>(secrets: &Matrix, first: usize) -> Bu
 
 /// Sets `products[i][k]` to the product of row i with secret k.
 #[inline(always)]
-pub(super) fn multiply_right<V: Vector, W: Lanewise>(
+pub(super) fn multiply_right<V: Vector, W: Wide>(
     source: &impl Source<W>,
     weights: &Buffer,
     products: &mut [[i16; SECRETS]],
@@ -145,7 +145,7 @@ pub(super) fn multiply_right<V: Vector, W: Lanewise>(
 
 /// Adds `secrets[k][i]` times row i to sum k, for a multiple of four rows. `sums` is ordered by strip, then secret.
 #[inline(always)]
-pub(super) fn multiply_left<W: Lanewise>(source: &impl Source<W>, secrets: [&[i16]; SECRETS], sums: &mut Buffer) {
+pub(super) fn multiply_left<W: Wide>(source: &impl Source<W>, secrets: [&[i16]; SECRETS], sums: &mut Buffer) {
     let sums = W::view_mut(sums).as_chunks_mut::<SECRETS>().0;
     let mut current = finish(source, source.begin_down(0, 0));
     for group in 0..source.rows() / 4 {

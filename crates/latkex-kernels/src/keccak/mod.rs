@@ -18,7 +18,7 @@ type Single = Consecutive<1>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Function {
     rate: usize,
-    suffix: u8,
+    suffix: u64,
 }
 
 /// SHAKE128.
@@ -34,15 +34,23 @@ pub const SHA3_512: Function = Function { rate: 72, suffix: 0x06 };
 pub struct Job<'a> {
     function: Function,
     input: [&'a [u8]; 2],
-    padded: bool,
+    phase: Phase,
     output: &'a mut [u8],
+}
+
+/// A whole word, as is every field of a job: copying a job just after a narrower store would stall.
+#[derive(PartialEq)]
+#[repr(usize)]
+enum Phase {
+    Absorbing,
+    Squeezing,
 }
 
 impl Function {
     /// A job that will fill `output` with the hash of `first ‖ second`.
     #[inline]
     pub fn job<'a>(self, first: &'a [u8], second: &'a [u8], output: &'a mut [u8]) -> Job<'a> {
-        Job { function: self, input: [first, second], padded: false, output }
+        Job { function: self, input: [first, second], phase: Phase::Absorbing, output }
     }
 
     /// Fills `output` with the hash of `first ‖ second`.
@@ -63,7 +71,7 @@ impl Job<'_> {
     /// Absorbs everything, and leaves the last permutation to whoever squeezes.
     fn absorb(&mut self, backend: Backend, state: &mut Single) {
         self.absorb_block(state, 0);
-        while !self.padded {
+        while self.phase == Phase::Absorbing {
             state.permute(backend, [true]);
             self.absorb_block(state, 0);
         }
@@ -72,7 +80,7 @@ impl Job<'_> {
     /// Adds the next block to the state, padded if it is the last. After that, does nothing.
     #[inline(always)]
     fn absorb_block<const N: usize>(&mut self, states: &mut impl States<N>, lane: usize) {
-        if self.padded {
+        if self.phase == Phase::Squeezing {
             return;
         }
         let (rate, mut filled) = (self.function.rate, 0);
@@ -88,16 +96,16 @@ impl Job<'_> {
             absorb_bytes(states, lane, filled - tail.len(), tail);
         }
         if filled < rate {
-            absorb_bytes(states, lane, filled, &[self.function.suffix]);
-            absorb_bytes(states, lane, rate - 1, &[0x80]);
-            self.padded = true;
+            *states.word(lane, filled / 8) ^= self.function.suffix << (filled % 8 * 8);
+            *states.word(lane, rate / 8 - 1) ^= 1 << 63;
+            self.phase = Phase::Squeezing;
         }
     }
 
     /// Once the input is absorbed, writes the next block of output.
     #[inline(always)]
     fn squeeze_block<const N: usize>(&mut self, states: &mut impl States<N>, lane: usize) {
-        if !self.padded {
+        if self.phase == Phase::Absorbing {
             return;
         }
         let length = self.output.len().min(self.function.rate);

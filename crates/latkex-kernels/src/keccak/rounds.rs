@@ -1,6 +1,6 @@
 //! The rounds of Keccak-f\[1600\] (FIPS 202, section 3), on words of one state or of several.
 
-use crate::simd::Lanewise;
+use crate::simd::Wide;
 use core::hint::black_box;
 use core::ops::{BitAnd, BitXor};
 
@@ -22,7 +22,7 @@ impl Word for u64 {
     }
 }
 
-impl<V: Lanewise> Word for V {
+impl<V: Wide> Word for V {
     #[inline(always)]
     fn constant(value: u64) -> Self {
         V::splat64(value)

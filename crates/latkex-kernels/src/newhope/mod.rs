@@ -7,7 +7,7 @@ mod tests;
 use crate::keccak::SHAKE128;
 use crate::rejection::keep_vartime;
 use crate::ring::{field::Zq, ntt1024::Ntt12289 as Ntt};
-use crate::simd::{Block, Vector};
+use crate::simd::Block;
 use crate::{Backend, NoiseSource};
 
 pub use reconcile::Hints;
@@ -39,32 +39,30 @@ pub enum ParseRule {
 }
 
 impl Noise {
+    /// Zero, to be filled in place.
+    pub const ZERO: Self = Self(Block::ZERO);
+
     /// Draws from the centred binomial ψ_k, for k up to 16.
-    pub fn sample(source: &mut NoiseSource, k: u32) -> Self {
-        let mut words = Block::<128>::ZERO;
-        source.fill(&mut words);
-        Self::from_words(source.backend(), k, &words)
+    pub fn sample(&mut self, source: &mut NoiseSource, k: u32) {
+        let mut minus = Block::ZERO;
+        source.fill(&mut self.0);
+        source.fill(&mut minus);
+        self.count_ones_less(source.backend(), k, &minus);
     }
 
-    /// Each coefficient takes a lane of two neighbouring vectors: the ones among the top k bits of the first, less
-    /// those of the second.
-    fn from_words(backend: Backend, k: u32, words: &Block<128>) -> Self {
-        let mut noise = Self(Block::ZERO);
-        dispatch!(backend, |V| {
-            let used = V::splat(-1) << (16 - k);
-            for (sample, &[plus, minus]) in V::view_mut(&mut noise.0).iter_mut().zip(V::view(words).as_chunks().0) {
-                // Counting the zeros of `minus` gives k too many, but keeps every field positive.
-                let nibbles = ones_by_nibble(plus & used) + ones_by_nibble((minus & used) ^ used);
-                let bytes = (nibbles & V::splat(0x0f0f)) + (nibbles >> 4 & V::splat(0x0f0f));
-                *sample = ((bytes * V::splat(0x0101)) >> 8) - V::splat(k as i16);
+    /// Replaces each word by the ones among its top k bits, less those of the word in `minus`.
+    fn count_ones_less(&mut self, backend: Backend, k: u32, minus: &Block<64>) {
+        dispatch!(backend, |_V, W| {
+            let used = W::splat(-1) << (16 - k);
+            for (plus, &minus) in W::view_mut(&mut self.0).iter_mut().zip(W::view(minus)) {
+                *plus = (*plus & used).count_ones() - (minus & used).count_ones();
             }
         });
-        noise
     }
 
     /// Noise with the given coefficients.
     pub fn from_values(values: &[i8; 1024]) -> Self {
-        let mut noise = Self(Block::ZERO);
+        let mut noise = Self::ZERO;
         noise.0.values_mut::<i16>().iter_mut().zip(values).for_each(|(x, &value)| *x = value.into());
         noise
     }
@@ -73,24 +71,24 @@ impl Noise {
     pub fn values(&self) -> &[i16] {
         self.0.values()
     }
+}
 
-    /// NTT(self).
-    pub fn ntt(&self, backend: Backend) -> NoiseTransform {
-        let mut transform = NoiseTransform(Block::ZERO);
-        Ntt::forward(backend, &self.0, &mut transform.0);
-        transform
+impl NoiseTransform {
+    /// Zero, to be filled in place.
+    pub const ZERO: Self = Self(Block::ZERO);
+
+    /// Sets `self` to NTT(noise).
+    pub fn ntt(&mut self, backend: Backend, noise: &Noise) {
+        Ntt::forward(backend, &noise.0, &mut self.0);
     }
 }
 
-#[inline(always)]
-fn ones_by_nibble<V: Vector>(x: V) -> V {
-    let pairs = x - (x >> 1 & V::splat(0x5555));
-    (pairs & V::splat(0x3333)) + (pairs >> 2 & V::splat(0x3333))
-}
-
 impl Transform {
-    /// Parse: the public polynomial of a public seed.
-    pub fn parse_vartime(backend: Backend, rule: ParseRule, seed: &[u8; 32]) -> Self {
+    /// Zero, to be filled in place.
+    pub const ZERO: Self = Self(Block::ZERO);
+
+    /// Parse: sets `self` to the public polynomial of a public seed.
+    pub fn parse_vartime(&mut self, backend: Backend, rule: ParseRule, seed: &[u8; 32]) {
         // A block is not a whole number of vectors; both rules skip the 0xFFFF words that fill it up.
         let (mut stream, mut block) = (SHAKE128.stream(backend, seed, &[]), [0xff; 192]);
         let (mut accepted, mut count) = ([0; 1024 + 96], 0);
@@ -112,16 +110,14 @@ impl Transform {
                 count += keep_vartime(value, accept, &mut accepted[count..]);
             }
         });
-        let mut a = Self(Block::ZERO);
-        a.0.values_mut().copy_from_slice(&accepted[..1024]);
-        a
+        self.0.values_mut().copy_from_slice(&accepted[..1024]);
     }
 
-    /// The values that `read` writes, which are public, unless one is outside [0, q).
-    pub fn read_vartime(backend: Backend, read: impl FnOnce(&mut [i16])) -> Option<Self> {
-        let mut transform = Self(Block::ZERO);
-        read(transform.0.values_mut());
-        transform.is_canonical(backend).then_some(transform)
+    /// Takes the values that `read` writes, which are public. Returns whether all are in [0, q), as they must be.
+    #[must_use]
+    pub fn read_vartime(&mut self, backend: Backend, read: impl FnOnce(&mut [i16])) -> bool {
+        read(self.0.values_mut());
+        self.is_canonical(backend)
     }
 
     fn is_canonical(&self, backend: Backend) -> bool {
@@ -139,27 +135,28 @@ impl Transform {
         self.0.values()
     }
 
-    /// self ∘ s + NTT(e)
-    pub fn mul_add(&self, backend: Backend, s: &NoiseTransform, e: &Noise) -> Self {
-        let mut result = Self(Block::ZERO);
-        Ntt::forward(backend, &e.0, &mut result.0);
-        dispatch!(backend, |V| {
-            let (a, s, sum) = (V::view(&self.0), V::view(&s.0), V::view_mut(&mut result.0));
-            for i in 0..64 {
-                sum[i] = F::canonical(sum[i] + F::mul_by(F::mul_over_r(a[i], s[i]), &const { F::factor(F::R) }));
+    /// Sets `self` to a ∘ s + NTT(e).
+    pub fn mul_add(&mut self, backend: Backend, a: &Self, s: &NoiseTransform, e: &Noise) {
+        Ntt::forward(backend, &e.0, &mut self.0);
+        dispatch!(backend, |_V, W| {
+            let (a, s) = (W::view(&a.0), W::view(&s.0));
+            for (i, sum) in W::view_mut(&mut self.0).iter_mut().enumerate() {
+                *sum = F::canonical(*sum + F::mul_by(F::mul_over_r(a[i], s[i]), &const { F::factor(F::R) }));
             }
         });
-        result
     }
+}
 
-    /// INTT(self ∘ s) + e
-    pub fn inverse_of_product(&self, backend: Backend, s: &NoiseTransform, e: Option<&Noise>) -> Poly {
-        let mut result = Poly(Block::ZERO);
-        Ntt::inverse_of_product(backend, &self.0, &s.0, &mut result.0);
-        dispatch!(backend, |V| for (i, x) in V::view_mut(&mut result.0).iter_mut().enumerate() {
+impl Poly {
+    /// Zero, to be filled in place.
+    pub const ZERO: Self = Self(Block::ZERO);
+
+    /// Sets `self` to INTT(a ∘ s) + e.
+    pub fn inverse_of_product(&mut self, backend: Backend, a: &Transform, s: &NoiseTransform, e: Option<&Noise>) {
+        Ntt::inverse_of_product(backend, &a.0, &s.0, &mut self.0);
+        dispatch!(backend, |_V, W| for (i, x) in W::view_mut(&mut self.0).iter_mut().enumerate() {
             // 3q/4 and a byte of noise stay below q.
-            *x = F::lift(if let Some(e) = e { *x + V::view(&e.0)[i] } else { *x });
+            *x = F::lift(if let Some(e) = e { *x + W::view(&e.0)[i] } else { *x });
         });
-        result
     }
 }

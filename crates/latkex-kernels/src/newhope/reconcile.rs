@@ -35,8 +35,7 @@ fn eighths<V: Vector>(u: V) -> V {
 
 impl Poly {
     /// HelpRec, with one dither bit for each group.
-    pub fn help_rec(&self, backend: Backend, dither: &[u8; 32]) -> Hints {
-        let mut hints = Hints::ZERO;
+    pub fn help_rec(&self, backend: Backend, dither: &[u8; 32], hints: &mut Hints) {
         dispatch!(backend, |V| {
             let (v, r) = (V::view(&self.0), V::view_mut(&mut hints.0));
             for (group, &bits) in dither.as_chunks().0.iter().enumerate() {
@@ -59,7 +58,6 @@ impl Poly {
                 r[group + 48] = ((y3 << 1) + (not_k ^ V::splat(1))) & V::splat(3);
             }
         });
-        hints
     }
 
     /// Rec: the 256 bits of ν.

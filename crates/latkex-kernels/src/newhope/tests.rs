@@ -10,7 +10,8 @@ const MODULUS: i32 = Q as i32;
 fn the_transform_of_x_is_the_odd_powers_of_seven() {
     let x = Noise::from_values(&core::array::from_fn(|i| (i == 1).into()));
     for backend in Backend::available() {
-        let transform = Transform(Block::ZERO).mul_add(backend, &x.ntt(backend), &x);
+        let mut transform = Transform::ZERO;
+        transform.mul_add(backend, &Transform::ZERO, &NoiseTransform::ZERO, &x);
         assert_eq!(transform.values()[..4], [7, 343, 4518, 180]);
     }
 }
@@ -19,12 +20,16 @@ fn the_transform_of_x_is_the_odd_powers_of_seven() {
 fn noise_is_the_difference_of_two_bit_counts() {
     let mut rng = fastrand::Rng::with_seed(8);
     for (k, round) in [12, 16].into_iter().flat_map(|k| (0..20).map(move |round| (k, round))) {
-        let mut words = Block::ZERO;
-        words.values_mut().fill_with(|| if round == 0 { [0, u16::MAX][rng.usize(..2)] } else { rng.u16(..) });
-        let ones = |at: usize| (words.values::<u16>()[at] >> (16 - k)).count_ones() as i16;
-        let expected: Vec<i16> = (0..1024).map(|i| i / 16 * 32 + i % 16).map(|at| ones(at) - ones(at + 16)).collect();
+        let mut words = [Block::ZERO, Block::ZERO];
+        for words in &mut words {
+            words.values_mut().fill_with(|| if round == 0 { [0, u16::MAX][rng.usize(..2)] } else { rng.u16(..) });
+        }
+        let ones = |which: usize, at: usize| (words[which].values::<u16>()[at] >> (16 - k)).count_ones() as i16;
+        let expected: Vec<i16> = (0..1024).map(|at| ones(0, at) - ones(1, at)).collect();
         for backend in Backend::available() {
-            assert_eq!(Noise::from_words(backend, k, &words).values(), expected);
+            let mut noise = Noise(words[0].clone());
+            noise.count_ones_less(backend, k, &words[1]);
+            assert_eq!(noise.values(), expected);
         }
     }
 }
@@ -39,7 +44,8 @@ fn both_parse_rules_match_their_definitions() {
         let new: Vec<i32> = words().filter(|&x| x < 5 * MODULUS).map(|x| x % MODULUS).collect();
         for backend in Backend::available() {
             for (rule, expected) in [(ParseRule::Low14Bits, &old), (ParseRule::Below5Q, &new)] {
-                let a = Transform::parse_vartime(backend, rule, &seed);
+                let mut a = Transform::ZERO;
+                a.parse_vartime(backend, rule, &seed);
                 assert!(a.values().iter().zip(&expected[..1024]).all(|(&x, &y)| i32::from(x) == y));
             }
         }
@@ -72,7 +78,8 @@ fn reconciliation_matches_its_definition_at_random_and_next_to_every_boundary() 
         let dither: [u8; 32] = core::array::from_fn(|_| rng.u8(..));
         let group = |values: &[i16], i: usize| [0, 256, 512, 768].map(|offset| i32::from(values[i + offset]));
         for backend in Backend::available() {
-            let (hints, nu) = (v.help_rec(backend, &dither), v.rec(backend, &any_hints));
+            let (mut hints, nu) = (Hints::ZERO, v.rec(backend, &any_hints));
+            v.help_rec(backend, &dither, &mut hints);
             for i in 0..256 {
                 let (v, bit) = (group(v.0.values(), i), |bytes: &[u8; 32]| bytes[i / 8] >> (i % 8) & 1);
                 assert_eq!(group(hints.values(), i), help_rec(v, bit(&dither).into()));

@@ -89,10 +89,10 @@ impl Ring {
     }
 }
 
-/// The representative in {−1, 0, 1}, for |a| ≤ 2¹⁰. a/3 is at least 1/6 from any half, and its estimate errs by 1/96.
+/// The representative in {−1, 0, 1}, for |a| ≤ 2¹⁰. a/3 is at least 1/6 from any half, and its estimate errs by 1/48.
 #[inline(always)]
 fn modulo_3<V: Vector>(a: V) -> V {
-    a - a.mul_round(V::splat(const { (1_u16 << 15).div_ceil(3) as i16 })) * V::splat(3)
+    a - (a + a).mul_round(V::splat((1 << 14) / 3)) * V::splat(3)
 }
 
 /// Writes the trit −1 as 2.

@@ -3,8 +3,8 @@
 //! The NTT splits Xⁿ + 1 along a binary tree. Node 1 is the root, node k has the children 2k and 2k + 1, and its
 //! twiddle factor is γ^bitreverse(k). A pass covers a subtree, and numbers that subtree's factors in the same way.
 
-use super::field::{Everywhere, Factor, Spread, Zq};
-use crate::simd::{Lanes, Lanewise, Vector};
+use super::field::{Everywhere, Factor, Factors, Spread, Zq};
+use crate::simd::Wide;
 
 /// Bounds the coefficients that enter a forward transform.
 pub(crate) const INPUT_BOUND: i32 = 4095;
@@ -45,20 +45,35 @@ impl<const Q: i16> Tree<Q> {
         table
     }
 
-    /// The factors of sixteen subtrees, one in each lane.
-    pub(crate) const fn subtrees<const N: usize>(self, roots: [usize; 16]) -> [Factor<Lanes>; N] {
-        let (mut table, mut k) = ([Factor(Lanes::ZERO, Lanes::ZERO); N], 1);
+    /// The factors of a subtree in each lane of `PARTS` parts. Entry 0 is unused.
+    pub(crate) const fn subtrees<const N: usize, const PARTS: usize>(
+        self,
+        roots: [[usize; 16]; PARTS],
+    ) -> [Factors<PARTS>; N] {
+        let mut twiddles = [[0; 16]; PARTS];
+        let (mut table, mut k) = ([Zq::<Q>::factors(&twiddles); N], 1);
         while k < N {
-            let (mut twiddles, mut lane) = ([0; 16], 0);
-            while lane < 16 {
-                twiddles[lane] = self.twiddle(roots[lane], k);
-                lane += 1;
+            let mut i = 0;
+            while i < 16 * PARTS {
+                twiddles[i / 16][i % 16] = self.twiddle(roots[i / 16][i % 16], k);
+                i += 1;
             }
-            table[k] = Zq::<Q>::factors(twiddles);
+            table[k] = Zq::<Q>::factors(&twiddles);
             k += 1;
         }
         table
     }
+}
+
+/// The factors of a pass, and the first of their parts that it takes.
+pub(crate) type Subtree<'a, T, const N: usize> = (&'a [Factor<T>; N], usize);
+
+/// A loop over the depths that a subtree of `$n` leaves has, unrolled so that the vectors stay in registers.
+macro_rules! each_depth {
+    ($n:ident, |$depth:ident in $($value:literal)+| $body:block) => {$(
+        let $depth: u32 = $value;
+        if const { 1 << $value < $n } $body
+    )+};
 }
 
 impl<const Q: i16> Zq<Q> {
@@ -92,46 +107,32 @@ impl<const Q: i16> Zq<Q> {
         layers
     };
 
-    /// log₂ N Cooley–Tukey layers, for N = 8 or 16, in a transform that has `done` layers behind it.
+    /// log₂ N Cooley–Tukey layers, for N up to 16, in a transform that has `done` layers behind it.
     #[inline(always)]
-    pub(crate) fn forward_pass<V: Vector, T: Spread, const N: usize>(x: &mut [V; N], done: u32, w: &[Factor<T>; N]) {
-        Self::forward_layer(x, done, 0, w);
-        Self::forward_layer(x, done, 1, w);
-        Self::forward_layer(x, done, 2, w);
-        if N == 16 {
-            Self::forward_layer(x, done, 3, w);
-        }
+    pub(crate) fn forward_pass<W: Wide, const N: usize>(x: &mut [W; N], done: u32, w: Subtree<impl Spread, N>) {
+        each_depth!(N, |depth in 0 1 2 3| {
+            let reduce = Self::FORWARD_REDUCTIONS >> (done + depth) & 1 == 1;
+            for butterfly in 0..N / 2 {
+                let (node, i, j) = place::<N>(depth, butterfly);
+                let kept = if reduce { Self::reduce(x[i]) } else { x[i] };
+                let product = Self::mul_by_part(x[j], &w.0[node], w.1);
+                (x[i], x[j]) = (kept + product, kept - product);
+            }
+        });
     }
 
     /// Undoes [`Zq::forward_pass`] by Gentleman–Sande layers, up to a factor of N, given the inverse factors.
     #[inline(always)]
-    pub(crate) fn inverse_pass<V: Vector, T: Spread, const N: usize>(x: &mut [V; N], done: u32, w: &[Factor<T>; N]) {
-        if N == 16 {
-            Self::inverse_layer(x, done, 3, w);
-        }
-        Self::inverse_layer(x, done, 2, w);
-        Self::inverse_layer(x, done, 1, w);
-        Self::inverse_layer(x, done, 0, w);
-    }
-
-    #[inline(always)]
-    fn forward_layer<V: Vector, T: Spread, const N: usize>(x: &mut [V; N], done: u32, depth: u32, w: &[Factor<T>; N]) {
-        let reduce = Self::FORWARD_REDUCTIONS >> (done + depth) & 1 == 1;
-        for butterfly in 0..N / 2 {
-            let (node, i, j) = place::<N>(depth, butterfly);
-            let (kept, product) = (if reduce { Self::reduce(x[i]) } else { x[i] }, Self::mul_by(x[j], &w[node]));
-            (x[i], x[j]) = (kept + product, kept - product);
-        }
-    }
-
-    #[inline(always)]
-    fn inverse_layer<V: Vector, T: Spread, const N: usize>(x: &mut [V; N], done: u32, depth: u32, w: &[Factor<T>; N]) {
-        let reduce = Self::INVERSE_REDUCTIONS >> (done + N.ilog2() - 1 - depth) & 1 == 1;
-        for butterfly in 0..N / 2 {
-            let (node, i, j) = place::<N>(depth, butterfly);
-            let (sum, difference) = (x[i] + x[j], x[i] - x[j]);
-            (x[i], x[j]) = (if reduce { Self::reduce(sum) } else { sum }, Self::mul_by(difference, &w[node]));
-        }
+    pub(crate) fn inverse_pass<W: Wide, const N: usize>(x: &mut [W; N], done: u32, w: Subtree<impl Spread, N>) {
+        each_depth!(N, |depth in 3 2 1 0| {
+            let reduce = Self::INVERSE_REDUCTIONS >> (done + N.ilog2() - 1 - depth) & 1 == 1;
+            for butterfly in 0..N / 2 {
+                let (node, i, j) = place::<N>(depth, butterfly);
+                let (sum, difference) = (x[i] + x[j], x[i] - x[j]);
+                x[i] = if reduce { Self::reduce(sum) } else { sum };
+                x[j] = Self::mul_by_part(difference, &w.0[node], w.1);
+            }
+        });
     }
 }
 
@@ -146,8 +147,8 @@ const fn place<const N: usize>(depth: u32, butterfly: usize) -> (usize, usize, u
 
 /// The vectors at `first`, `first + stride`, and so on.
 #[inline(always)]
-pub(crate) fn gather<V: Lanewise, const N: usize>(from: &[V], first: usize, stride: usize) -> [V; N] {
-    let mut x = [V::zero(); N];
+pub(crate) fn gather<W: Wide, const N: usize>(from: &[W], first: usize, stride: usize) -> [W; N] {
+    let mut x = [W::zero(); N];
     for i in 0..N {
         x[i] = from[first + stride * i];
     }
@@ -156,7 +157,7 @@ pub(crate) fn gather<V: Lanewise, const N: usize>(from: &[V], first: usize, stri
 
 /// The inverse of [`gather`].
 #[inline(always)]
-pub(crate) fn scatter<V: Lanewise, const N: usize>(x: [V; N], to: &mut [V], first: usize, stride: usize) {
+pub(crate) fn scatter<W: Wide, const N: usize>(x: [W; N], to: &mut [W], first: usize, stride: usize) {
     for i in 0..N {
         to[first + stride * i] = x[i];
     }

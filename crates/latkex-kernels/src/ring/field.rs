@@ -1,6 +1,6 @@
 //! The integers modulo a prime, with Montgomery's multiplication for R = 2¹⁶.
 
-use crate::simd::{Lanes, Vector};
+use crate::simd::{Aligned, Lanes, Wide};
 
 pub(crate) struct Zq<const Q: i16>;
 
@@ -8,9 +8,10 @@ pub(crate) struct Zq<const Q: i16>;
 #[derive(Clone, Copy)]
 pub(crate) struct Factor<T>(pub(crate) T, pub(crate) T);
 
-/// A constant that can fill a vector.
+/// Constants that can fill a vector.
 pub(crate) trait Spread: Copy {
-    fn spread<V: Vector>(&self) -> V;
+    /// Those for the parts from `part` on.
+    fn spread<W: Wide>(&self, part: usize) -> W;
 }
 
 /// One value for all lanes. It is stored twice because CPUs broadcast 32 bits from memory more cheaply than 16.
@@ -18,17 +19,20 @@ pub(crate) type Everywhere = [i16; 2];
 
 impl Spread for Everywhere {
     #[inline(always)]
-    fn spread<V: Vector>(&self) -> V {
-        V::splat32(bytemuck::must_cast(*self))
+    fn spread<W: Wide>(&self, _: usize) -> W {
+        W::splat32(bytemuck::must_cast(*self))
     }
 }
 
-impl Spread for Lanes {
+impl<const PARTS: usize> Spread for Aligned<PARTS> {
     #[inline(always)]
-    fn spread<V: Vector>(&self) -> V {
-        V::new(*self)
+    fn spread<W: Wide>(&self, part: usize) -> W {
+        W::view(&self.0[part..][..W::PARTS])[0]
     }
 }
+
+/// A factor with its own constant in each lane of each part.
+pub(crate) type Factors<const PARTS: usize> = Factor<Aligned<PARTS>>;
 
 impl<const Q: i16> Zq<Q> {
     /// R mod q.
@@ -67,50 +71,55 @@ impl<const Q: i16> Zq<Q> {
         Factor([scaled; 2], [scaled.wrapping_mul(Self::Q_INVERSE); 2])
     }
 
-    /// A factor with its own constant in each lane.
-    pub(crate) const fn factors(w: [i32; 16]) -> Factor<Lanes> {
-        let (mut factors, mut lane) = (Factor(Lanes::ZERO, Lanes::ZERO), 0);
-        while lane < 16 {
-            let Factor([scaled, _], [twisted, _]) = Self::factor(w[lane]);
-            (factors.0.0[lane], factors.1.0[lane]) = (scaled, twisted);
-            lane += 1;
+    pub(crate) const fn factors<const PARTS: usize>(w: &[[i32; 16]; PARTS]) -> Factors<PARTS> {
+        let (mut scaled, mut twisted, mut i) = ([Lanes::ZERO; PARTS], [Lanes::ZERO; PARTS], 0);
+        while i < 16 * PARTS {
+            let factor = Self::factor(w[i / 16][i % 16]);
+            (scaled[i / 16].0[i % 16], twisted[i / 16].0[i % 16]) = (factor.0[0], factor.1[0]);
+            i += 1;
         }
-        factors
+        Factor(Aligned(scaled), Aligned(twisted))
     }
 
     /// x·w for any x, within [`Zq::PRODUCT_BOUND`].
     #[inline(always)]
-    pub(crate) fn mul_by<V: Vector, T: Spread>(x: V, w: &Factor<T>) -> V {
-        x.mul_high(w.0.spread()) - (x * w.1.spread()).mul_high(V::splat(Q))
+    pub(crate) fn mul_by<W: Wide>(x: W, w: &Factor<Everywhere>) -> W {
+        Self::mul_by_part(x, w, 0)
+    }
+
+    /// [`Zq::mul_by`], with the constants of the parts from `part` on.
+    #[inline(always)]
+    pub(crate) fn mul_by_part<W: Wide>(x: W, w: &Factor<impl Spread>, part: usize) -> W {
+        x.mul_high(w.0.spread(part)) - (x * w.1.spread(part)).mul_high(W::splat(Q))
     }
 
     /// (high·R + low)/R, within |high| + q/2 + 1.
     #[inline(always)]
-    pub(crate) fn divide_by_r<V: Vector>(low: V, high: V) -> V {
-        high - (low * V::splat(Self::Q_INVERSE)).mul_high(V::splat(Q))
+    pub(crate) fn divide_by_r<W: Wide>(low: W, high: W) -> W {
+        high - (low * W::splat(Self::Q_INVERSE)).mul_high(W::splat(Q))
     }
 
     /// x·y/R, within |x·y|/R + q/2 + 1.
     #[inline(always)]
-    pub(crate) fn mul_over_r<V: Vector>(x: V, y: V) -> V {
+    pub(crate) fn mul_over_r<W: Wide>(x: W, y: W) -> W {
         Self::divide_by_r(x * y, x.mul_high(y))
     }
 
     /// Any x, brought within [`Zq::REDUCED_BOUND`], which is below q.
     #[inline(always)]
-    pub(crate) fn reduce<V: Vector>(x: V) -> V {
-        x - x.mul_round(V::splat(Self::RECIPROCAL as i16)) * V::splat(Q)
+    pub(crate) fn reduce<W: Wide>(x: W) -> W {
+        x - x.mul_round(W::splat(Self::RECIPROCAL as i16)) * W::splat(Q)
     }
 
     /// x in (−q, q), brought into [0, q).
     #[inline(always)]
-    pub(crate) fn lift<V: Vector>(x: V) -> V {
-        x + (x.shr_signed(15) & V::splat(Q))
+    pub(crate) fn lift<W: Wide>(x: W) -> W {
+        x + (x.shr_signed(15) & W::splat(Q))
     }
 
     /// Any x, brought into [0, q).
     #[inline(always)]
-    pub(crate) fn canonical<V: Vector>(x: V) -> V {
+    pub(crate) fn canonical<W: Wide>(x: W) -> W {
         Self::lift(Self::reduce(x))
     }
 }

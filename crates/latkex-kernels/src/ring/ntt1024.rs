@@ -4,33 +4,26 @@
 //! are transposed first. Choosing which sixteen, and where they go, undoes the bit reversal at no cost.
 
 use super::butterfly::{Tree, gather, reverse_bits, scatter};
-use super::field::{Everywhere, Factor, Zq};
-use crate::simd::{Block, Lanes, Vector, transpose16};
+use super::field::{Everywhere, Factor, Factors, Zq};
+use crate::simd::{Block, transpose16};
 
 struct Twiddles {
     top: [Factor<Everywhere>; 8],
-    middle: [[Factor<Everywhere>; 8]; 8],
-    bottom: [[Factor<Lanes>; 16]; 4],
+    /// A part for each group of eight vectors.
+    middle: [Factors<8>; 8],
+    /// A part for each column of the 16 × 4 array of vectors.
+    bottom: [Factors<4>; 16],
 }
 
 impl Twiddles {
     const fn new<const Q: i16>(tree: Tree<Q>) -> Self {
-        let top = tree.subtree(1);
-        let mut all = Self { top, middle: [top; 8], bottom: [[Factor(Lanes::ZERO, Lanes::ZERO); 16]; 4] };
-        let mut group = 0;
-        while group < 8 {
-            all.middle[group] = tree.subtree(8 + group);
-            group += 1;
-        }
-        let (mut roots, mut i) = ([0; 16], 0);
+        let (mut groups, mut columns, mut i) = ([[0; 16]; 8], [[0; 16]; 4], 0);
         while i < 64 {
-            roots[i % 16] = 64 + reverse_bits(i, 6);
-            if i % 16 == 15 {
-                all.bottom[i / 16] = tree.subtrees(roots);
-            }
+            groups[i / 8] = [8 + i / 8; 16];
+            columns[i / 16][i % 16] = 64 + reverse_bits(i, 6);
             i += 1;
         }
-        all
+        Self { top: tree.subtree(1), middle: tree.subtrees(groups), bottom: tree.subtrees(columns) }
     }
 }
 
@@ -53,23 +46,33 @@ impl<const Q: i16, const GAMMA: i32> Ntt<Q, GAMMA> {
     /// Takes coefficients within [`INPUT_BOUND`](super::butterfly::INPUT_BOUND), and gives values within
     /// [`Zq::REDUCED_BOUND`].
     pub(crate) fn forward(backend: crate::Backend, input: &Block<64>, output: &mut Block<64>) {
-        dispatch!(backend, |V| {
-            let (input, output) = (V::view(input), V::view_mut(output));
-            for column in 0..8 {
-                let mut x = gather(input, column, 8);
-                Zq::<Q>::forward_pass(&mut x, 0, &Self::FORWARD.top);
-                scatter(x, output, column, 8);
+        dispatch!(backend, |_V, W| {
+            let (columns, quarter) = (8 / W::PARTS, 4 / W::PARTS);
+            for column in 0..columns {
+                let mut x = gather(W::view(input), column, columns);
+                Zq::<Q>::forward_pass(&mut x, 0, (&Self::FORWARD.top, 0));
+                scatter(x, W::view_mut(output), column, columns);
             }
-            for (x, twiddles) in output.as_chunks_mut().0.iter_mut().zip(&Self::FORWARD.middle) {
-                Zq::<Q>::forward_pass(x, 3, twiddles);
+            for group in (0..8).step_by(W::PARTS) {
+                let mut x = [W::zero(); 8];
+                for i in 0..8 {
+                    x[i] = W::load_parts(output, 8 * group + i, 8);
+                }
+                Zq::<Q>::forward_pass(&mut x, 3, (&Self::FORWARD.middle, group));
+                for i in 0..8 {
+                    x[i].store_parts(output, 8 * group + REVERSED_COLUMNS[i], 8);
+                }
             }
-            swap_middle_columns(output);
-            for column in 0..4 {
-                let mut x = gather_reversed(output, column);
-                transpose16(&mut x);
-                Zq::<Q>::forward_pass(&mut x, 6, &Self::FORWARD.bottom[column]);
+            let output = W::view_mut(output);
+            for column in 0..quarter {
+                let mut x = [W::zero(); 16];
                 for i in 0..16 {
-                    output[column + 4 * REVERSED[i]] = Zq::<Q>::reduce(x[i]);
+                    x[i] = output[column + quarter * REVERSED_ROWS[i]];
+                }
+                transpose16(&mut x);
+                Zq::<Q>::forward_pass(&mut x, 6, (&Self::FORWARD.bottom, column * W::PARTS));
+                for i in 0..16 {
+                    output[column + quarter * REVERSED_ROWS[i]] = Zq::<Q>::reduce(x[i]);
                 }
             }
         });
@@ -80,53 +83,48 @@ impl<const Q: i16, const GAMMA: i32> Ntt<Q, GAMMA> {
     pub(crate) fn inverse_of_product(backend: crate::Backend, a: &Block<64>, b: &Block<64>, output: &mut Block<64>) {
         const { assert!(Q as i32 * Zq::<Q>::REDUCED_BOUND / 65536 + Q as i32 / 2 + 2 <= Zq::<Q>::INVERSE_INPUT_BOUND) };
         let r_over_n = const { Zq::<Q>::factor(Zq::<Q>::R * Zq::<Q>::invert(1024)) };
-        dispatch!(backend, |V| {
-            let (a, b, output) = (V::view(a), V::view(b), V::view_mut(output));
-            for i in 0..64 {
-                output[i] = Zq::<Q>::mul_over_r(a[i], b[i]);
+        dispatch!(backend, |_V, W| {
+            let (a, b, columns, quarter) = (W::view(a), W::view(b), 8 / W::PARTS, 4 / W::PARTS);
+            for (i, product) in W::view_mut(output).iter_mut().enumerate() {
+                *product = Zq::<Q>::mul_over_r(a[i], b[i]);
             }
-            for column in 0..4 {
-                let mut x = gather_reversed(output, column);
-                Zq::<Q>::inverse_pass(&mut x, 0, &Self::INVERSE.bottom[column]);
+            for column in 0..quarter {
+                let (mut x, output) = ([W::zero(); 16], W::view_mut(output));
+                for i in 0..16 {
+                    x[i] = output[column + quarter * REVERSED_ROWS[i]];
+                }
+                Zq::<Q>::inverse_pass(&mut x, 0, (&Self::INVERSE.bottom, column * W::PARTS));
                 transpose16(&mut x);
                 for i in 0..16 {
-                    output[column + 4 * REVERSED[i]] = x[i];
+                    output[column + quarter * REVERSED_ROWS[i]] = x[i];
                 }
             }
-            swap_middle_columns(output);
-            for (x, twiddles) in output.as_chunks_mut().0.iter_mut().zip(&Self::INVERSE.middle) {
-                Zq::<Q>::inverse_pass(x, 4, twiddles);
-            }
-            for column in 0..8 {
-                let mut x: [V; 8] = gather(output, column, 8);
-                Zq::<Q>::inverse_pass(&mut x, 7, &Self::INVERSE.top);
+            for group in (0..8).step_by(W::PARTS) {
+                let mut x = [W::zero(); 8];
                 for i in 0..8 {
-                    output[column + 8 * i] = Zq::<Q>::mul_by(x[i], &r_over_n);
+                    x[i] = W::load_parts(output, 8 * group + REVERSED_COLUMNS[i], 8);
+                }
+                Zq::<Q>::inverse_pass(&mut x, 4, (&Self::INVERSE.middle, group));
+                for i in 0..8 {
+                    x[i].store_parts(output, 8 * group + i, 8);
+                }
+            }
+            let output = W::view_mut(output);
+            for column in 0..columns {
+                let mut x = gather(output, column, columns);
+                Zq::<Q>::inverse_pass(&mut x, 7, (&Self::INVERSE.top, 0));
+                for i in 0..8 {
+                    output[column + columns * i] = Zq::<Q>::mul_by(x[i], &r_over_n);
                 }
             }
         });
     }
 }
 
-const REVERSED: [usize; 16] = [0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15];
-
-/// A column of the 16 × 4 array of vectors, with its rows in bit-reversed order.
-#[inline(always)]
-fn gather_reversed<V: Vector>(from: &[V], column: usize) -> [V; 16] {
-    let mut x = [V::zero(); 16];
-    for i in 0..16 {
-        x[i] = from[column + 4 * REVERSED[i]];
-    }
-    x
-}
-
-/// Puts the four columns in bit-reversed order.
-#[inline(always)]
-fn swap_middle_columns<V: Vector>(vectors: &mut [V]) {
-    for [_, second, third, _] in vectors.as_chunks_mut().0 {
-        (*second, *third) = (*third, *second);
-    }
-}
+/// The rows of the 16 × 4 array of vectors, in bit-reversed order.
+const REVERSED_ROWS: [usize; 16] = [0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15];
+/// The vectors of two rows, with the columns in bit-reversed order.
+const REVERSED_COLUMNS: [usize; 8] = [0, 2, 1, 3, 4, 6, 5, 7];
 
 #[cfg(test)]
 mod tests {

@@ -1,7 +1,7 @@
 //! The vector on x86-64: one AVX2 register, with AES-NI or VAES.
 #![allow(unsafe_code)]
 
-use super::{AesVector, Carryless, Lanewise, Vector};
+use super::{AesVector, Carryless, Vector, Wide};
 use bytemuck::{Pod, Zeroable, must_cast};
 use core::arch::x86_64::*;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
@@ -138,7 +138,7 @@ impl<const LEVEL: u8> Ymm<LEVEL> {
     }
 }
 
-impl<const LEVEL: u8> Lanewise for Ymm<LEVEL> {
+impl<const LEVEL: u8> Wide for Ymm<LEVEL> {
     lanewise! {
         mul_high: _mm256_mulhi_epi16;
         mul_round: _mm256_mulhrs_epi16;
@@ -148,12 +148,20 @@ impl<const LEVEL: u8> Lanewise for Ymm<LEVEL> {
         add32: _mm256_add_epi32;
         shl64: _mm256_sllv_epi64;
         shr64: _mm256_srlv_epi64;
+        shuffle8: _mm256_shuffle_epi8;
     }
 
     shifts! {
         shr_signed: _mm256_sra_epi16;
         shl32: _mm256_sll_epi32;
         shr32: _mm256_srl_epi32;
+    }
+
+    zips! {
+        zip: _mm256_unpacklo_epi16, _mm256_unpackhi_epi16;
+        zip32: _mm256_unpacklo_epi32, _mm256_unpackhi_epi32;
+        zip64: _mm256_unpacklo_epi64, _mm256_unpackhi_epi64;
+        zip128: _mm256_permute2x128_si256::<0x20>, _mm256_permute2x128_si256::<0x31>;
     }
 
     splats! {
@@ -165,8 +173,16 @@ impl<const LEVEL: u8> Lanewise for Ymm<LEVEL> {
     pinned!("avx", ymm_reg: __m256i);
 
     #[inline(always)]
-    fn splat128(block: &[u8; 16]) -> Self {
-        Self::from_halves(block, block)
+    fn count_ones(self) -> Self {
+        // The table is a register, so the indices steer no address.
+        let (table, low) = (Self::splat128(&[0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]), Self::splat(0x0f0f));
+        let bytes = table.shuffle8(self & low) + table.shuffle8(self >> 4 & low);
+        Self(intrinsics!(_mm256_maddubs_epi16(bytes.0, _mm256_set1_epi8(1))))
+    }
+
+    #[inline(always)]
+    fn load_blocks(bytes: &[u8], stride: usize) -> Self {
+        Self::from_halves(&bytes.as_chunks().0[0], &bytes[stride..].as_chunks().0[0])
     }
 }
 
@@ -175,18 +191,10 @@ impl<const LEVEL: u8> Vector for Ymm<LEVEL> {
         sub32: _mm256_sub_epi32;
         greater32: _mm256_cmpgt_epi32;
         equal32: _mm256_cmpeq_epi32;
-        shuffle8: _mm256_shuffle_epi8;
     }
 
     shifts! {
         shr_signed32: _mm256_sra_epi32;
-    }
-
-    zips! {
-        zip: _mm256_unpacklo_epi16, _mm256_unpackhi_epi16;
-        zip32: _mm256_unpacklo_epi32, _mm256_unpackhi_epi32;
-        zip64: _mm256_unpacklo_epi64, _mm256_unpackhi_epi64;
-        zip128: _mm256_permute2x128_si256::<0x20>, _mm256_permute2x128_si256::<0x31>;
     }
 
     #[inline(always)]

@@ -2,12 +2,12 @@
 #![allow(unsafe_code)]
 
 use super::avx2::{AVX512, Ymm};
-use super::{AesVector, Lanewise};
+use super::{AesVector, Lanes, Wide};
 use bytemuck::{Pod, Zeroable, must_cast};
 use core::arch::x86_64::*;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
-/// Aligned as [`Lanes`](super::Lanes) are, so that any two of those can be viewed as one.
+/// Aligned as [`Lanes`] are, so that any two of those can be viewed as one.
 #[derive(Clone, Copy)]
 #[repr(C, packed(32))]
 pub(crate) struct Zmm(__m512i);
@@ -19,7 +19,9 @@ unsafe impl Zeroable for Zmm {}
 // SAFETY: as above.
 unsafe impl Pod for Zmm {}
 
-#[target_feature(enable = "avx2,bmi1,bmi2,popcnt,aes,pclmulqdq,vaes,avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2")]
+#[target_feature(
+    enable = "avx2,bmi1,bmi2,popcnt,aes,pclmulqdq,vaes,avx512f,avx512bw,avx512vl,avx512vbmi2,avx512bitalg"
+)]
 pub(crate) fn run<R>(kernel: impl FnOnce() -> R) -> R {
     kernel()
 }
@@ -36,7 +38,15 @@ operators! {
     Shr<u32> => shifts! { shr: _mm512_srl_epi16; }
 }
 
-impl Lanewise for Zmm {
+impl Zmm {
+    #[inline(always)]
+    fn join(low: Avx512, high: Avx512) -> Self {
+        let (low, high) = (must_cast(low), must_cast(high));
+        Self(intrinsics!(_mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high)))
+    }
+}
+
+impl Wide for Zmm {
     lanewise! {
         mul_high: _mm512_mulhi_epi16;
         mul_round: _mm512_mulhrs_epi16;
@@ -44,12 +54,19 @@ impl Lanewise for Zmm {
         add32: _mm512_add_epi32;
         shl64: _mm512_sllv_epi64;
         shr64: _mm512_srlv_epi64;
+        shuffle8: _mm512_shuffle_epi8;
     }
 
     shifts! {
         shr_signed: _mm512_sra_epi16;
         shl32: _mm512_sll_epi32;
         shr32: _mm512_srl_epi32;
+    }
+
+    zips! {
+        zip: _mm512_unpacklo_epi16, _mm512_unpackhi_epi16;
+        zip32: _mm512_unpacklo_epi32, _mm512_unpackhi_epi32;
+        zip64: _mm512_unpacklo_epi64, _mm512_unpackhi_epi64;
     }
 
     splats! {
@@ -64,6 +81,36 @@ impl Lanewise for Zmm {
     fn splat128(block: &[u8; 16]) -> Self {
         let block = must_cast(*block);
         Self(intrinsics!(_mm512_broadcast_i32x4(block)))
+    }
+
+    #[inline(always)]
+    fn zip128(self, other: Self) -> [Self; 2] {
+        let [lower, upper] =
+            must_cast::<[[u64; 8]; 2], [Self; 2]>([[0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]]);
+        intrinsics!([
+            Self(_mm512_permutex2var_epi64(self.0, lower.0, other.0)),
+            Self(_mm512_permutex2var_epi64(self.0, upper.0, other.0)),
+        ])
+    }
+
+    #[inline(always)]
+    fn load_blocks(bytes: &[u8], stride: usize) -> Self {
+        Self::join(Avx512::load_blocks(bytes, stride), Avx512::load_blocks(&bytes[2 * stride..], stride))
+    }
+
+    #[inline(always)]
+    fn load_parts(from: &[Lanes], at: usize, stride: usize) -> Self {
+        Self::join(must_cast(from[at]), must_cast(from[at + stride]))
+    }
+
+    #[inline(always)]
+    fn store_parts(self, to: &mut [Lanes], at: usize, stride: usize) {
+        [to[at], to[at + stride]] = must_cast(self);
+    }
+
+    #[inline(always)]
+    fn count_ones(self) -> Self {
+        Self(intrinsics!(_mm512_popcnt_epi16(self.0)))
     }
 
     #[inline(always)]

@@ -30,9 +30,9 @@ pub(crate) type Block<const N: usize> = Wiped<Aligned<N>>;
 pub(crate) type Buffer = Wiped<Heap>;
 
 /// Starts on a cache line, so that no 512-bit vector spans two.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(crate) struct Aligned<const N: usize>([Lanes; N]);
+pub(crate) struct Aligned<const N: usize>(pub(crate) [Lanes; N]);
 
 /// Aligned like [`Aligned`], by skipping up to one vector.
 pub(crate) struct Heap(Vec<Lanes>);

@@ -1,4 +1,4 @@
-//! The vectors that kernels are written in. A back end is a 256-bit [`Vector`], and perhaps a wider [`Lanewise`].
+//! The vectors that kernels are written in. A back end is a 256-bit [`Vector`], and perhaps a type that holds two.
 
 #[cfg(target_arch = "x86_64")]
 #[macro_use]
@@ -14,26 +14,26 @@ mod shuffle;
 #[cfg(test)]
 mod tests;
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut, must_cast, must_cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut, must_cast, must_cast_slice, must_cast_slice_mut};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
 pub(crate) use carryless::{Carryless, Software};
-pub(crate) use lanes::{Block, Buffer, Lanes};
+pub(crate) use lanes::{Aligned, Block, Buffer, Lanes};
 pub(crate) use shuffle::{narrow, sum_each, transpose_halves, transpose16, transpose32, widen};
 
 /// Hides that a mask came from a comparison. Where vectors are only arrays, the compiler would turn its uses into
 /// branches.
 #[inline(always)]
-pub(crate) fn opaque<V: Lanewise>(mask: V) -> V {
+pub(crate) fn opaque<V: Wide>(mask: V) -> V {
     if V::NATIVE { mask } else { core::hint::black_box(mask) }
 }
 
-/// 256 or 512 bits, with the operations that keep each lane in its place.
+/// One or two parts of 256 bits, which every operation treats alike and apart. A part has two halves, or blocks.
 ///
 /// Operators and methods without a suffix see 16-bit lanes, and wrap; `>>` shifts zeros in. A suffix gives another
 /// lane width. Comparisons are signed and give lanes of all ones or all zeros. Every operation takes constant time in
-/// its operands, but not in shift counts.
-pub(crate) trait Lanewise:
+/// its operands, but not in shift counts or shuffle indices.
+pub(crate) trait Wide:
     Pod
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -48,16 +48,18 @@ pub(crate) trait Lanewise:
     const NATIVE: bool = true;
     /// The number of 16-bit lanes.
     const LANES: usize = size_of::<Self>() / 2;
+    const PARTS: usize = Self::LANES / 16;
 
     /// ⌊a·b / 2¹⁶⌋, signed.
     fn mul_high(self, other: Self) -> Self;
-    /// ⌊a·b / 2¹⁵ + ½⌋, signed. Both lanes may not be −2¹⁵.
+    /// ⌊a·b / 2¹⁵ + ½⌋, signed, for |b| < 2¹³.
     fn mul_round(self, other: Self) -> Self;
     /// a₀·b₀ + a₁·b₁ for each pair of signed lanes, as a 32-bit lane.
     fn mul_pairs(self, other: Self) -> Self;
     fn shr_signed(self, count: u32) -> Self;
     fn greater(self, other: Self) -> Self;
     fn equal(self, other: Self) -> Self;
+    fn count_ones(self) -> Self;
 
     fn add32(self, other: Self) -> Self;
     fn shl32(self, count: u32) -> Self;
@@ -68,12 +70,53 @@ pub(crate) trait Lanewise:
     /// Shifts each lane by its own count, from 0 to 64.
     fn shr64(self, counts: Self) -> Self;
 
+    /// Within each half, picks bytes by index. Indices are below 16.
+    fn shuffle8(self, indices: Self) -> Self;
+    /// Within each half, interleaves the lanes of both vectors: first their lower lanes, then their upper ones.
+    fn zip(self, other: Self) -> [Self; 2];
+    fn zip32(self, other: Self) -> [Self; 2];
+    fn zip64(self, other: Self) -> [Self; 2];
+    /// The two lower halves, and the two upper halves.
+    fn zip128(self, other: Self) -> [Self; 2];
+
     fn splat(value: i16) -> Self;
     fn splat32(value: u32) -> Self;
     fn splat64(value: u64) -> Self;
-    fn splat128(block: &[u8; 16]) -> Self;
 
-    /// The vector whose i-th 128 bits are the number `block(i)`.
+    #[inline(always)]
+    fn splat128(block: &[u8; 16]) -> Self {
+        Self::load_blocks(block, 0)
+    }
+
+    /// Each block from the sixteen bytes that start `stride` after those of the one before.
+    fn load_blocks(bytes: &[u8], stride: usize) -> Self;
+
+    /// The inverse of [`Wide::load_blocks`]. Where blocks overlap, the later one wins.
+    #[inline(always)]
+    fn store_blocks(self, bytes: &mut [u8], stride: usize) {
+        for (i, block) in must_cast_slice::<_, [u8; 16]>(&[self]).iter().enumerate() {
+            bytes[i * stride..][..16].copy_from_slice(block);
+        }
+    }
+
+    /// The parts at `at` and `at + stride`.
+    #[inline(always)]
+    fn load_parts(from: &[Lanes], at: usize, _stride: usize) -> Self {
+        Self::view(from)[at]
+    }
+
+    #[inline(always)]
+    fn store_parts(self, to: &mut [Lanes], at: usize, _stride: usize) {
+        Self::view_mut(to)[at] = self;
+    }
+
+    /// Exchanges each even lane with the next.
+    #[inline(always)]
+    fn swap_pairs(self) -> Self {
+        self.shl32(16) | self.shr32(16)
+    }
+
+    /// The vector whose block i is the number `block(i)`.
     #[inline(always)]
     fn from_blocks(block: impl Fn(u32) -> u32) -> Self {
         let mut vector = [Self::zero()];
@@ -118,8 +161,8 @@ pub(crate) trait Lanewise:
     }
 }
 
-/// 256 bits in two 128-bit halves, with the operations that only this width has. Shuffle indices must be public.
-pub(crate) trait Vector: Lanewise {
+/// Exactly one part, with the operations that no kernel needs any wider.
+pub(crate) trait Vector: Wide {
     /// The lanes' sign bits, lane 0 lowest, one byte for each half.
     fn signs(self) -> [u8; 2];
 
@@ -128,15 +171,6 @@ pub(crate) trait Vector: Lanewise {
     fn greater32(self, other: Self) -> Self;
     fn equal32(self, other: Self) -> Self;
     fn signs32(self) -> u8;
-
-    /// Within each half, picks bytes by index. Indices are below 16.
-    fn shuffle8(self, indices: Self) -> Self;
-    /// Within each half, interleaves the lanes of both vectors: first their lower lanes, then their upper ones.
-    fn zip(self, other: Self) -> [Self; 2];
-    fn zip32(self, other: Self) -> [Self; 2];
-    fn zip64(self, other: Self) -> [Self; 2];
-    /// The two lower halves, and the two upper halves.
-    fn zip128(self, other: Self) -> [Self; 2];
 
     fn from_halves(low: &[u8; 16], high: &[u8; 16]) -> Self;
     fn halves(self) -> [[u8; 16]; 2];
@@ -168,7 +202,7 @@ pub(crate) trait Vector: Lanewise {
 }
 
 /// A vector of which each 128 bits are an AES state. A round key is the same in all of them.
-pub(crate) trait AesVector: Lanewise {
+pub(crate) trait AesVector: Wide {
     /// Whether one instruction does a round on all the states.
     const WIDE_AES: bool = false;
 

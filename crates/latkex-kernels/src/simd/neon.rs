@@ -1,7 +1,7 @@
 //! The vector on AArch64: two NEON registers, one for each half, with the AES extension where there is one.
 #![allow(unsafe_code)]
 
-use super::{AesVector, Carryless, Lanewise, Vector};
+use super::{AesVector, Carryless, Vector, Wide};
 use bytemuck::{Pod, Zeroable, must_cast};
 use core::arch::{aarch64::*, asm};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
@@ -100,7 +100,7 @@ fn lower_products(a: int16x8_t, b: int16x8_t) -> int32x4_t {
     intrinsics!(vmull_s16(vget_low_s16(a), vget_low_s16(b)))
 }
 
-impl Lanewise for Neon {
+impl Wide for Neon {
     lanewise! {
         mul_high: |a, b| vuzp2q_s16(must_cast(lower_products(a, b)), must_cast(vmull_high_s16(a, b)));
         mul_round: |a, b| vqrdmulhq_s16(a, b);
@@ -110,12 +110,29 @@ impl Lanewise for Neon {
         add32: |a, b| vaddq_s32(a, b);
         shl64: |a, counts| vshlq_u64(a, counts);
         shr64: |a, counts| vshlq_u64(a, vnegq_s64(counts));
+        shuffle8: |a, indices| vqtbl1q_u8(a, indices);
     }
 
     shifts! {
         shr_signed: |a, count| vshlq_s16(a, vdupq_n_s16(-(count as i16)));
         shl32: |a, count| vshlq_u32(a, vdupq_n_s32(count as i32));
         shr32: |a, count| vshlq_u32(a, vdupq_n_s32(-(count as i32)));
+    }
+
+    zips! {
+        zip: vzip1q_s16, vzip2q_s16;
+        zip32: vzip1q_s32, vzip2q_s32;
+        zip64: vzip1q_s64, vzip2q_s64;
+    }
+
+    #[inline(always)]
+    fn zip128(self, other: Self) -> [Self; 2] {
+        [Self([self.0[0], other.0[0]]), Self([self.0[1], other.0[1]])]
+    }
+
+    #[inline(always)]
+    fn count_ones(self) -> Self {
+        each_half!(a = self => vpaddlq_u8(vcntq_u8(a)))
     }
 
     #[inline(always)]
@@ -138,8 +155,8 @@ impl Lanewise for Neon {
     }
 
     #[inline(always)]
-    fn splat128(block: &[u8; 16]) -> Self {
-        Self::from_halves(block, block)
+    fn load_blocks(bytes: &[u8], stride: usize) -> Self {
+        Self::from_halves(&bytes.as_chunks().0[0], &bytes[stride..].as_chunks().0[0])
     }
 }
 
@@ -148,22 +165,10 @@ impl Vector for Neon {
         sub32: |a, b| vsubq_s32(a, b);
         greater32: |a, b| vcgtq_s32(a, b);
         equal32: |a, b| vceqq_s32(a, b);
-        shuffle8: |a, indices| vqtbl1q_u8(a, indices);
     }
 
     shifts! {
         shr_signed32: |a, count| vshlq_s32(a, vdupq_n_s32(-(count as i32)));
-    }
-
-    zips! {
-        zip: vzip1q_s16, vzip2q_s16;
-        zip32: vzip1q_s32, vzip2q_s32;
-        zip64: vzip1q_s64, vzip2q_s64;
-    }
-
-    #[inline(always)]
-    fn zip128(self, other: Self) -> [Self; 2] {
-        [Self([self.0[0], other.0[0]]), Self([self.0[1], other.0[1]])]
     }
 
     #[inline(always)]

@@ -1,9 +1,10 @@
 //! The vector in plain Rust. It defines what the other back ends must compute.
 #![allow(unsafe_code)]
 
-use super::{Lanewise, Vector};
+use super::{Vector, Wide};
 use bytemuck::{Pod, Zeroable, must_cast};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
+use core::sync::atomic::{Ordering, compiler_fence};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -97,12 +98,10 @@ fn product(a: i16, b: i16) -> i32 {
     i32::from(a).wrapping_mul(i32::from(b))
 }
 
-impl Lanewise for Portable {
+impl Wide for Portable {
     const NATIVE: bool = false;
 
     lanewise! {
-        mul_high: |a, b: i16| (product(a, b) >> 16) as i16;
-        mul_round: |a, b: i16| (product(a, b).wrapping_add(1 << 14) >> 15) as i16;
         mul_pairs: |a, b: [i16; 2]| must_cast(product(a[0], b[0]).wrapping_add(product(a[1], b[1])));
         greater: |a, b: i16| -i16::from(a > b);
         equal: |a, b: i16| -i16::from(a == b);
@@ -117,6 +116,70 @@ impl Lanewise for Portable {
         shr32: u32 >>;
     }
 
+    #[inline(always)]
+    fn mul_high(self, other: Self) -> Self {
+        // Seeing this, the compiler gives up on vectorising across a loop's iterations, and vectorises the lanes.
+        compiler_fence(Ordering::SeqCst);
+        self.each::<i16, 16>(
+            other,
+            #[inline(always)]
+            |a, b| (product(a, b) >> 16) as i16,
+        )
+    }
+
+    #[inline(always)]
+    fn mul_round(self, other: Self) -> Self {
+        (self.mul_high(other << 2) + Self::splat(1)).shr_signed(1)
+    }
+
+    #[inline(always)]
+    fn count_ones(self) -> Self {
+        let pairs = self - (self >> 1 & Self::splat(0x5555));
+        let nibbles = (pairs & Self::splat(0x3333)) + (pairs >> 2 & Self::splat(0x3333));
+        (((nibbles + (nibbles >> 4)) & Self::splat(0x0f0f)) * Self::splat(0x0101)) >> 8
+    }
+
+    #[inline(always)]
+    fn shuffle8(self, indices: Self) -> Self {
+        let (bytes, mut picked) = (self.halves(), indices.halves());
+        for half in 0..2 {
+            for i in 0..16 {
+                picked[half][i] = bytes[half][usize::from(picked[half][i] & 15)];
+            }
+        }
+        Self::new(picked)
+    }
+
+    #[inline(always)]
+    fn swap_pairs(self) -> Self {
+        let mut swapped = self;
+        for lane in 0..16 {
+            swapped.0[lane] = self.0[lane ^ 1];
+        }
+        swapped
+    }
+
+    #[inline(always)]
+    fn zip(self, other: Self) -> [Self; 2] {
+        self.interleave::<i16, 8>(other)
+    }
+
+    #[inline(always)]
+    fn zip32(self, other: Self) -> [Self; 2] {
+        self.interleave::<[i16; 2], 4>(other)
+    }
+
+    #[inline(always)]
+    fn zip64(self, other: Self) -> [Self; 2] {
+        self.interleave::<[i16; 4], 2>(other)
+    }
+
+    #[inline(always)]
+    fn zip128(self, other: Self) -> [Self; 2] {
+        let (a, b): ([[i16; 8]; 2], [[i16; 8]; 2]) = (self.get(), other.get());
+        [Self::new([a[0], b[0]]), Self::new([a[1], b[1]])]
+    }
+
     splats! {
         splat(i16);
         splat32(u32);
@@ -124,8 +187,8 @@ impl Lanewise for Portable {
     }
 
     #[inline(always)]
-    fn splat128(block: &[u8; 16]) -> Self {
-        Self::new([*block; 2])
+    fn load_blocks(bytes: &[u8], stride: usize) -> Self {
+        Self::from_halves(&bytes.as_chunks().0[0], &bytes[stride..].as_chunks().0[0])
     }
 }
 
@@ -156,38 +219,6 @@ impl Vector for Portable {
             bits |= ((self.0[2 * i + 1] as u16 >> 15) as u8) << i;
         }
         bits
-    }
-
-    #[inline(always)]
-    fn shuffle8(self, indices: Self) -> Self {
-        let (bytes, mut picked) = (self.halves(), indices.halves());
-        for half in 0..2 {
-            for i in 0..16 {
-                picked[half][i] = bytes[half][usize::from(picked[half][i] & 15)];
-            }
-        }
-        Self::new(picked)
-    }
-
-    #[inline(always)]
-    fn zip(self, other: Self) -> [Self; 2] {
-        self.interleave::<i16, 8>(other)
-    }
-
-    #[inline(always)]
-    fn zip32(self, other: Self) -> [Self; 2] {
-        self.interleave::<[i16; 2], 4>(other)
-    }
-
-    #[inline(always)]
-    fn zip64(self, other: Self) -> [Self; 2] {
-        self.interleave::<[i16; 4], 2>(other)
-    }
-
-    #[inline(always)]
-    fn zip128(self, other: Self) -> [Self; 2] {
-        let (a, b): ([[i16; 8]; 2], [[i16; 8]; 2]) = (self.get(), other.get());
-        [Self::new([a[0], b[0]]), Self::new([a[1], b[1]])]
     }
 
     #[inline(always)]

@@ -1,11 +1,11 @@
 //! Moving lanes between vectors.
 
-use super::{Lanewise, Vector};
+use super::{Vector, Wide};
 use bytemuck::must_cast_slice;
 
 /// Within each half, transposes an 8 × 8 matrix of 16-bit lanes, by three perfect shuffles.
 #[inline(always)]
-pub(crate) fn transpose_halves<V: Vector>(rows: &mut [V; 8]) {
+pub(crate) fn transpose_halves<W: Wide>(rows: &mut [W; 8]) {
     for _ in 0..3 {
         let before = *rows;
         for i in 0..4 {
@@ -14,9 +14,9 @@ pub(crate) fn transpose_halves<V: Vector>(rows: &mut [V; 8]) {
     }
 }
 
-/// Transposes a 16 × 16 matrix of 16-bit lanes: each quarter, and then two of the quarters change places.
+/// Within each part, transposes a 16 × 16 matrix of 16-bit lanes: each quarter, and then two of the quarters change places.
 #[inline(always)]
-pub(crate) fn transpose16<V: Vector>(rows: &mut [V; 16]) {
+pub(crate) fn transpose16<W: Wide>(rows: &mut [W; 16]) {
     for eight in rows.as_chunks_mut().0 {
         transpose_halves(eight);
     }
@@ -25,9 +25,9 @@ pub(crate) fn transpose16<V: Vector>(rows: &mut [V; 16]) {
     }
 }
 
-/// Transposes an 8 × 8 matrix of 32-bit lanes.
+/// Within each part, transposes an 8 × 8 matrix of 32-bit lanes.
 #[inline(always)]
-pub(crate) fn transpose32<V: Vector>(rows: &mut [V; 8]) {
+pub(crate) fn transpose32<W: Wide>(rows: &mut [W; 8]) {
     for four in rows.as_chunks_mut::<4>().0 {
         let ([a, b], [c, d]) = (four[0].zip32(four[1]), four[2].zip32(four[3]));
         [four[0], four[1]] = a.zip64(c);
@@ -40,7 +40,7 @@ pub(crate) fn transpose32<V: Vector>(rows: &mut [V; 8]) {
 
 /// The sum of the lanes of each vector.
 #[inline(always)]
-pub(crate) fn sum_each<V: Vector, W: Lanewise>(wide: [W; 8]) -> [i16; 8] {
+pub(crate) fn sum_each<V: Vector, W: Wide>(wide: [W; 8]) -> [i16; 8] {
     #[inline(always)]
     fn fold<V: Vector>([a, b]: [V; 2]) -> V {
         a + b

@@ -10,7 +10,13 @@ fn every_operation<V: Vector>(a: [i16; 16], b: [i16; 16], count: u32) -> Vec<[i1
     let counts = V::new([0_u64, 64, count.into(), (count * 4 + 3).into()]);
     let [low, high] = a.halves();
     let mut results = vec![a + b, a - b, a * b, a & b, a | b, a ^ b, a << count, a >> count, a.shr_signed(count)];
-    results.extend([a.mul_high(b), a.mul_round(b | V::splat(1)), a.mul_pairs(b), a.greater(b), a.equal(b)]);
+    results.extend([
+        a.mul_high(b),
+        a.mul_round(b.shr_signed(2) | V::splat(1)),
+        a.mul_pairs(b),
+        a.greater(b),
+        a.equal(b),
+    ]);
     results.extend([a.add32(b), a.sub32(b), a.greater32(b), a.equal32(b), a.shl64(counts), a.shr64(counts)]);
     results.extend([a.shl32(2 * count), a.shr32(2 * count), a.shr_signed32(2 * count + 1)]);
     results.extend([a.shuffle8(b & V::splat(0x0f0f)), V::from_halves(&high, &low), V::from_bits(a.signs())]);

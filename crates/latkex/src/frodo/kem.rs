@@ -7,7 +7,7 @@ use crate::scheme::{Key, Random, Scheme, Sizes};
 use alloc::{boxed::Box, vec, vec::Vec};
 use latkex_kernels::Backend;
 use latkex_kernels::frodo::{Matrix, PublicMatrix};
-use latkex_kernels::keccak::{Function, SHAKE128, SHAKE256};
+use latkex_kernels::keccak::{self, Function, Job, SHAKE128, SHAKE256};
 use latkex_kernels::pack::BitOrder::{HighFirst, LowFirst};
 use latkex_kernels::secret::{SecretVec, copy_if, declassify, equal};
 
@@ -79,16 +79,25 @@ impl FrodoKem {
         pkh
     }
 
-    /// Noise matrices of the given shapes, from one stream of the hash of `tag ‖ seed_se`.
-    fn noise<const N: usize>(
+    /// Noise matrices of the given shapes, from the hash of `tag ‖ seed_se`. The `riders` are computed beside it.
+    fn noise<'a, const N: usize>(
         &self,
         backend: Backend,
-        tag: u8,
-        seed_se: &[u8],
+        (tag, seed_se): (u8, &[u8]),
         shapes: [(usize, usize); N],
+        riders: impl IntoIterator<Item = Job<'a>>,
     ) -> [Matrix; N] {
-        let mut stream = self.hash.stream(backend, &[tag], seed_se);
-        shapes.map(|(rows, columns)| self.lwe.noise(backend, Matrix::read(&mut stream, rows, columns)))
+        let (tag, mut bytes) =
+            ([tag], SecretVec::zeroed(shapes.iter().map(|(rows, columns)| 2 * rows * columns).sum()));
+        // The identity map lets the riders take on the shorter lifetime of our job.
+        #[allow(clippy::map_identity)]
+        keccak::run(backend, riders.into_iter().map(|job| job).chain([self.hash.job(&tag, seed_se, &mut bytes)]));
+        let mut rest = &bytes[..];
+        shapes.map(|(rows, columns)| {
+            let words;
+            (words, rest) = rest.split_at(2 * rows * columns);
+            self.lwe.noise(backend, Matrix::from_bytes(rows, columns, words))
+        })
     }
 
     fn keygen(&self, backend: Backend, random: &mut dyn Random) -> Result<Box<SecretKey>, Error> {
@@ -100,7 +109,7 @@ impl FrodoKem {
         self.hash.hash(backend, z, &[], &mut pk[..SEED_A]);
         // Public: seedA is the start of the public key.
         declassify(&mut pk[..SEED_A]);
-        let [s_transposed, mut b] = self.noise(backend, 0x5f, seed_se, [(NBAR, n), (n, NBAR)]);
+        let [s_transposed, mut b] = self.noise(backend, (0x5f, seed_se), [(NBAR, n), (n, NBAR)], None);
         self.a(&pk).add_right_product(backend, &s_transposed, &mut b);
         b.pack(backend, HighFirst, self.lwe.log_q, &mut pk[SEED_A..]);
         // Public: it is the public key.
@@ -108,16 +117,28 @@ impl FrodoKem {
         Ok(Box::new(SecretKey { set: *self, seed, pkh: self.hash_of_key(backend, &pk), pk, s_transposed }))
     }
 
-    /// Encrypts u under the salt that `ciphertext` ends with, fills in the rest of it, and returns k.
-    fn encrypt(&self, backend: Backend, pk: &[u8], pkh: &[u8], u: &[u8], ciphertext: &mut [u8]) -> SecretVec {
+    /// seedSE ‖ k, from the salt that `ciphertext` ends with.
+    fn seed_se_and_k(&self, backend: Backend, pkh: &[u8], u: &[u8], ciphertext: &[u8]) -> SecretVec {
+        let mut output = SecretVec::zeroed(self.seed_se_len() + self.len());
+        let salt = &ciphertext[ciphertext.len() - self.salt_len()..];
+        self.hash.hash(backend, &SecretVec([pkh, u].concat()), salt, &mut output);
+        output
+    }
+
+    /// Encrypts u: fills in `ciphertext` up to the salt. The `riders` are computed beside the noise.
+    fn encrypt(
+        &self,
+        backend: Backend,
+        pk: &[u8],
+        u: &[u8],
+        seed_se: &[u8],
+        ciphertext: &mut [u8],
+        riders: Option<[Job; 2]>,
+    ) {
         let Parameters { n, log_q, bits, .. } = self.lwe;
         let (c1, rest) = ciphertext.split_at_mut(self.packed_len());
-        let (c2, salt) = rest.split_at_mut(NBAR * log_q as usize);
-
-        let mut seed_se_and_k = SecretVec::zeroed(self.seed_se_len() + self.len());
-        self.hash.hash(backend, &SecretVec([pkh, u].concat()), salt, &mut seed_se_and_k);
-        let (seed_se, k) = seed_se_and_k.split_at(self.seed_se_len());
-        let [s1, mut b1, mut c] = self.noise(backend, 0x96, seed_se, [(NBAR, n), (NBAR, n), (NBAR, NBAR)]);
+        let (c2, shapes) = (&mut rest[..NBAR * log_q as usize], [(NBAR, n), (NBAR, n), (NBAR, NBAR)]);
+        let [s1, mut b1, mut c] = self.noise(backend, (0x96, seed_se), shapes, riders.into_iter().flatten());
 
         // B′ = S1·A + E1
         self.a(pk).add_left_product(backend, &s1, &mut b1);
@@ -128,7 +149,6 @@ impl FrodoKem {
         c.add_product(backend, &s1, &b_transposed);
         c.add(backend, 1 << (log_q - bits), &Matrix::unpack(backend, LowFirst, bits, (NBAR, NBAR), u));
         c.pack(backend, HighFirst, log_q, c2);
-        SecretVec(k.into())
     }
 }
 
@@ -164,8 +184,10 @@ impl Scheme for FrodoKem {
         random.fill(&mut u_and_salt)?;
         let ((u, salt), salt_at) = (u_and_salt.split_at(self.len()), ciphertext.len() - self.salt_len());
         ciphertext[salt_at..].copy_from_slice(salt);
-        let k = self.encrypt(backend, public, &self.hash_of_key(backend, public), u, ciphertext);
-        self.hash.hash(backend, ciphertext, &k, shared);
+        let seed_se_and_k = self.seed_se_and_k(backend, &self.hash_of_key(backend, public), u, ciphertext);
+        let (seed_se, k) = seed_se_and_k.split_at(self.seed_se_len());
+        self.encrypt(backend, public, u, seed_se, ciphertext, None);
+        self.hash.hash(backend, ciphertext, k, shared);
         Ok(())
     }
 }
@@ -182,10 +204,13 @@ impl Key for SecretKey {
         m.add(backend, -1, &b1_s);
         m.quantized(backend, 1 << (log_q - bits - 1), log_q - bits).pack(backend, LowFirst, bits, &mut u);
 
-        let (mut again, mut chosen) = (SecretVec(ciphertext.into()), SecretVec(self.seed[..set.len()].into()));
-        let k = set.encrypt(backend, &self.pk, &self.pkh, &u, &mut again);
-        copy_if(equal(ciphertext, &again), &k, &mut chosen);
-        set.hash.hash(backend, ciphertext, &chosen, shared);
+        // The standard chooses between k′ and s, and then hashes. Hashing both beside the noise takes no longer than it.
+        let seed_se_and_k = set.seed_se_and_k(backend, &self.pkh, &u, ciphertext);
+        let ((seed_se, k), s) = (seed_se_and_k.split_at(set.seed_se_len()), &self.seed[..set.len()]);
+        let (mut again, mut accepted) = (SecretVec(ciphertext.into()), SecretVec::zeroed(set.len()));
+        let secrets = [set.hash.job(ciphertext, k, &mut accepted), set.hash.job(ciphertext, s, shared)];
+        set.encrypt(backend, &self.pk, &u, seed_se, &mut again, Some(secrets));
+        copy_if(equal(ciphertext, &again), &accepted, shared);
         Ok(())
     }
 }
