@@ -113,7 +113,7 @@ unsafe extern "C" fn get_params(data: &KeyData, list: *mut Param<'_>) -> c_int {
         // SAFETY: OpenSSL passes a list to fill in.
         unsafe { params::requests(list) }.try_for_each(|mut request| match request.name() {
             b"bits" => request.answer_number(8 * kem.public_key_len()),
-            b"security-bits" => request.answer_number(kem.tls_security_bits().into()),
+            b"security-bits" => request.answer_number(kem.tls_group().map_or(0, |tls| tls.security_bits.into())),
             b"max-size" => request.answer_number(kem.ciphertext_len()),
             b"encoded-pub-key" | b"pub" => request.answer_bytes(data.key.public().ok_or(Failure::NoPublicKey)?),
             b"priv" => Err(Failure::SecretStaysHere),

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::ptr::null;
 
-use latkex::Kem;
+use latkex::{Kem, TlsGroup};
 
 use crate::abi::{self, Algorithm, Callback, Entry, dispatch};
 use crate::error::{Failure, Host, REASONS, Result};
@@ -32,7 +32,7 @@ pub struct Provider {
 pub struct Group {
     pub kem: Kem,
     pub name: CString,
-    code: u16,
+    tls: TlsGroup,
     /// `latkex-NAME`. Under the plain name we would shadow the ML-KEM that OpenSSL has had since 3.5.
     algorithm: CString,
     key_functions: Vec<Entry>,
@@ -64,7 +64,7 @@ fn groups() -> Result<Vec<Group>> {
             Ok(Group {
                 kem,
                 name: c_string(tls.name.into())?,
-                code: tls.code,
+                tls,
                 algorithm: c_string(format!("latkex-{}", tls.name))?,
                 key_functions: keymgmt::functions(slot).ok_or(Failure::Internal("more groups than slots"))?,
             })
@@ -131,7 +131,7 @@ unsafe extern "C" fn get_capabilities(
         return 1;
     }
     let declare = |group: &Group| {
-        let (code, security_bits) = (c_uint::from(group.code), c_uint::from(group.kem.tls_security_bits()));
+        let (code, security_bits) = (c_uint::from(group.tls.code), c_uint::from(group.tls.security_bits));
         let description = [
             Param::text(c"tls-group-name", &group.name),
             Param::text(c"tls-group-name-internal", &group.name),
@@ -158,6 +158,6 @@ mod tests {
         let groups = super::groups().unwrap();
         assert!(groups.iter().any(|group| group.algorithm.as_c_str() == c"latkex-X25519MLKEM768"));
         // Debian's security level drops any group below 112 bits, in silence.
-        assert!(groups.iter().all(|group| group.kem.tls_security_bits() >= 112));
+        assert!(groups.iter().all(|group| group.tls.security_bits >= 112));
     }
 }

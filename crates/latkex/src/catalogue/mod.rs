@@ -34,6 +34,8 @@ pub struct TlsGroup {
     pub code: u16,
     /// The spelling for group lists.
     pub name: &'static str,
+    /// The strength to declare to a TLS library, which compares it with its security level.
+    pub security_bits: u16,
 }
 
 /// The published cost of the best known attack, as a power of two. A hybrid has that of its lattice part.
@@ -84,7 +86,6 @@ pub(crate) struct Entry {
     pub(crate) tls: Option<TlsGroup>,
     status: Status,
     strength: Option<Strength>,
-    tls_security_bits: u16,
     body: Body,
 }
 
@@ -158,11 +159,6 @@ impl Kem {
     /// The scheme's TLS group. Weak schemes have none.
     pub fn tls_group(&self) -> Option<TlsGroup> {
         self.entry()?.tls
-    }
-
-    /// The strength to declare to a TLS library, which compares it with its security level. Weak schemes have 0.
-    pub fn tls_security_bits(&self) -> u16 {
-        self.entry().map_or(0, |entry| entry.tls_security_bits)
     }
 
     /// The parts, if this is a hybrid.

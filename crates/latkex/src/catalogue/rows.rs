@@ -142,12 +142,12 @@ pub(crate) static CATALOGUE: &[&Entry] = &[
 ];
 
 const fn row(name: &'static str, status: Status, scheme: &'static dyn Scheme) -> Entry {
-    Entry { name, status, body: Body::Alone(scheme), strength: None, tls: None, tls_security_bits: 0 }
+    Entry { name, status, body: Body::Alone(scheme), strength: None, tls: None }
 }
 
 /// A hybrid is as strong as its stronger part.
 const fn hybrid(name: &'static str, code: u16, curve: Curve, lattice: &'static Entry) -> Entry {
-    let (classical, post_quantum) = (curve.security_bits(), lattice.tls_security_bits);
+    let (classical, post_quantum) = (curve.security_bits(), lattice.tls.expect("it is a group").security_bits);
     let body = Body::Paired(Pairing { curve, lattice, curve_first: true });
     Entry { name, body, ..*lattice }.group(name, code, if classical > post_quantum { classical } else { post_quantum })
 }
@@ -157,8 +157,8 @@ impl Entry {
         Self { strength: Some(Strength { classical_bits, quantum_bits, basis }), ..self }
     }
 
-    const fn group(self, name: &'static str, code: u16, tls_security_bits: u16) -> Self {
-        Self { tls: Some(TlsGroup { code, name }), tls_security_bits, ..self }
+    const fn group(self, name: &'static str, code: u16, security_bits: u16) -> Self {
+        Self { tls: Some(TlsGroup { code, name, security_bits }), ..self }
     }
 
     const fn lattice_first(mut self) -> Self {

@@ -34,7 +34,10 @@ fn sizes_statuses_and_code_points_are_the_published_ones() {
         assert_eq!([kem.public_key_len(), kem.ciphertext_len(), kem.shared_secret_len()], sizes, "{name}");
     }
     assert_eq!(Kem::default().name(), "X25519MLKEM768");
-    assert_eq!((kem("bcns15").strength().unwrap().quantum_bits, kem("bcns15").tls_security_bits()), (78, 112));
+    assert_eq!(
+        (kem("bcns15").strength().unwrap().quantum_bits, kem("bcns15").tls_group().unwrap().security_bits),
+        (78, 112)
+    );
 }
 
 #[test]
