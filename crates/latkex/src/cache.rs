@@ -20,7 +20,11 @@ use std::time::{Instant, SystemTime};
 /// let mut initiator = CachingInitiator::new(&kem, std::time::Duration::from_secs(2 * 3600))?;
 /// let (secret, public) = initiator.generate()?;
 /// let (ciphertext, sent) = kem.encapsulate(public.as_ref())?;
-/// assert_eq!(secret.decapsulate(ciphertext.as_ref())?, sent);
+/// let received = secret.decapsulate(ciphertext.as_ref())?;
+/// assert_eq!(sent, received);
+///
+/// let mut key = [0; 32];
+/// kem.derive_key(&received, public.as_ref(), ciphertext.as_ref(), b"my protocol v1", &mut key)?;
 /// # Ok::<(), latkex::Error>(())
 /// ```
 pub struct CachingInitiator {

@@ -26,6 +26,7 @@ pub enum Input {
 #[non_exhaustive]
 pub enum Error {
     /// No scheme has this name.
+    #[non_exhaustive]
     UnknownScheme {
         /// The name given, cut short if it is long.
         name: String,

@@ -25,14 +25,14 @@ impl Kem {
         if frodo::Parameters::fields_of(name).is_some() {
             return name.parse::<frodo::Parameters>().map(Self::from);
         }
-        let matches = |entry: &&&Entry| spellings(entry).any(|parts| letters(parts).eq(letters([name, ""])));
-        if let Some(entry) = CATALOGUE.iter().find(matches) {
+        let has_name = |entry: &Entry| spellings(entry).any(|parts| letters(parts).eq(letters([name, ""])));
+        if let Some(entry) = CATALOGUE.iter().find(|entry| has_name(entry)) {
             return Ok(Self::listed(entry));
         }
         let name: String = name.chars().take(LONGEST_SHOWN).collect();
         let wanted: Vec<u8> = letters([&name, ""]).collect();
-        let distance = |entry: &&&Entry| spellings(entry).map(|parts| edit_distance(&wanted, parts)).min();
-        let nearest = CATALOGUE.iter().min_by_key(distance).map_or("", |entry| entry.name);
+        let distance = |entry: &Entry| spellings(entry).map(|parts| edit_distance(&wanted, parts)).min();
+        let nearest = CATALOGUE.iter().min_by_key(|entry| distance(entry)).map_or("", |entry| entry.name);
         Err(Error::UnknownScheme { name, nearest })
     }
 
@@ -53,7 +53,7 @@ impl core::str::FromStr for Kem {
     }
 }
 
-/// Every name of a row, in two pieces.
+/// Every name of a row. Each comes as two pieces to be read as one, so that no look-up has to join a hybrid's parts.
 fn spellings(entry: &Entry) -> impl Iterator<Item = [&'static str; 2]> {
     let by_parts = entry.pairing().map(|pairing| [pairing.curve.name(), pairing.lattice.name]);
     [Some([entry.name, ""]), entry.tls.map(|group| [group.name, ""]), by_parts].into_iter().flatten()
