@@ -4,7 +4,7 @@ use std::fmt;
 
 use getrandom::SysRng;
 use latkex::hazmat::x25519;
-use latkex::{Kem, PublicKey, Secret, SharedSecret};
+use latkex::{PublicKey, Secret, SharedSecret};
 use latkex_kernels::secret::{Choice, declassify_choice, equal};
 use rand_core::TryCryptoRng;
 
@@ -43,13 +43,14 @@ impl Handshake {
     ) -> Result<(Client, Vec<u8>), Error> {
         let key = Box::new(OneTimeKey::generate_with_rng(rng)?);
         let pairs = self.kems().iter().map(|kem| kem.generate_with_rng(rng)).collect::<Result<_, _>>()?;
-        self.start_from(relay, key, pairs)
+        Ok(self.start_from(relay, key, pairs))
     }
 
-    /// As [`start_with_rng`](Self::start_with_rng), with a key pair for each KEM that was generated beforehand. So a
-    /// client can do the slowest part of its work while it is idle.
+    /// As [`start_with_rng`](Self::start_with_rng), with the key pairs of a test vector. Not a stable interface.
     ///
-    /// Each pair must be just as `Kem::generate` gave it. Those of a `CachingInitiator` would link the circuits.
+    /// # Panics
+    ///
+    /// Unless there is one pair for each of the handshake's KEMs, in order.
     #[doc(hidden)]
     pub fn start_with_keys(
         &self,
@@ -57,13 +58,8 @@ impl Handshake {
         pairs: Vec<(Secret, PublicKey)>,
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<(Client, Vec<u8>), Error> {
-        let fits = |((secret, public), kem): (&(Secret, PublicKey), &Kem)| {
-            secret.kem().name() == kem.name() && public.as_ref().len() == kem.public_key_len()
-        };
-        if pairs.len() != self.kems().len() || !pairs.iter().zip(self.kems()).all(fits) {
-            return Err(Error::MismatchedKeys);
-        }
-        self.start_from(relay, Box::new(OneTimeKey::generate_with_rng(rng)?), pairs)
+        assert!(pairs.iter().map(|(secret, _)| secret.kem()).eq(self.kems()), "the keys are for other KEMs");
+        Ok(self.start_from(relay, Box::new(OneTimeKey::generate_with_rng(rng)?), pairs))
     }
 
     fn start_from(
@@ -71,12 +67,12 @@ impl Handshake {
         relay: &Descriptor,
         key: Box<OneTimeKey>,
         pairs: Vec<(Secret, PublicKey)>,
-    ) -> Result<(Client, Vec<u8>), Error> {
+    ) -> (Client, Vec<u8>) {
         let mut request = Vec::with_capacity(self.request_len());
         request.extend(relay.id.iter().chain(&relay.onion_key).chain(key.public()));
         pairs.iter().for_each(|(_, public)| request.extend_from_slice(public.as_ref()));
         let kem_keys = pairs.into_iter().map(|(secret, _)| secret).collect();
-        Ok((Client { handshake: self.clone(), request: request.clone(), key, kem_keys }, request))
+        (Client { handshake: self.clone(), request: request.clone(), key, kem_keys }, request)
     }
 }
 

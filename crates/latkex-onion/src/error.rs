@@ -12,8 +12,6 @@ pub enum Error {
     WeakKem(String),
     /// The KEM of this name gives a secret of under 32 bytes.
     ShortSecret(String),
-    /// The key pairs given are not one for each of the handshake's KEMs, in order.
-    MismatchedKeys,
     /// A request or a reply has the wrong length.
     #[non_exhaustive]
     MessageLength {
@@ -32,9 +30,9 @@ pub enum Error {
     Authentication,
     /// More key material was asked for than [`KeyStream::MAX_LEN`].
     KeyLength(usize),
-    /// The random generator failed.
-    Randomness,
-    /// A KEM's name is unknown, the KEM refused the client's key, or it found no randomness.
+    /// The random source failed. The text is its own account.
+    Randomness(String),
+    /// A KEM's name is unknown, or the KEM refused the client's key.
     Kem(latkex::Error),
 }
 
@@ -47,9 +45,7 @@ impl Error {
             | Self::UnknownOnionKey
             | Self::SmallOrderKey
             | Self::Authentication => true,
-            Self::WeakKem(_) | Self::ShortSecret(_) | Self::MismatchedKeys | Self::KeyLength(_) | Self::Randomness => {
-                false
-            }
+            Self::WeakKem(_) | Self::ShortSecret(_) | Self::KeyLength(_) | Self::Randomness(_) => false,
             Self::Kem(error) => error.is_peer_fault(),
         }
     }
@@ -67,7 +63,6 @@ impl fmt::Display for Error {
             Self::MessageLength { expected, actual } => {
                 write!(f, "the handshake message has {actual} bytes, but should have {expected}")
             }
-            Self::MismatchedKeys => f.write_str("the key pairs are not those of the handshake's KEMs, in order"),
             Self::WrongRelay => f.write_str("the request is for another relay"),
             Self::UnknownOnionKey => f.write_str("the request is for an onion key that this relay doesn't hold"),
             Self::SmallOrderKey => f.write_str("the client's X25519 key has small order"),
@@ -75,7 +70,7 @@ impl fmt::Display for Error {
             Self::KeyLength(len) => {
                 write!(f, "{len} bytes of keys were asked for, but a handshake gives at most {}", KeyStream::MAX_LEN)
             }
-            Self::Randomness => f.write_str("the random generator failed"),
+            Self::Randomness(why) => write!(f, "the random source failed: {why}"),
             Self::Kem(error) => error.fmt(f),
         }
     }
@@ -85,6 +80,9 @@ impl std::error::Error for Error {}
 
 impl From<latkex::Error> for Error {
     fn from(error: latkex::Error) -> Self {
-        Self::Kem(error)
+        match error {
+            latkex::Error::Randomness(why) => Self::Randomness(why),
+            other => Self::Kem(other),
+        }
     }
 }

@@ -29,7 +29,7 @@ impl OnionKey {
     /// A new key, from 32 bytes of `rng`.
     pub fn generate_with_rng(rng: &mut (impl TryCryptoRng + ?Sized)) -> Result<Self, Error> {
         let mut secret = Zeroizing::new([0; KEY_LEN]);
-        rng.try_fill_bytes(&mut *secret).map_err(|_| Error::Randomness)?;
+        rng.try_fill_bytes(&mut *secret).map_err(|error| Error::Randomness(error.to_string()))?;
         Ok(Self::from_secret(&secret))
     }
 

@@ -151,18 +151,13 @@ fn the_key_stream_has_a_limit_and_is_never_printed() {
 }
 
 #[test]
-fn keys_made_beforehand_must_be_the_handshake_s() {
-    let (handshake, relay) = (named("mlkem768+ees443ep1"), relay());
-    let start = |names: &[&str]| {
-        let pairs = names.iter().map(|name| Kem::by_name(name).unwrap().generate().unwrap()).collect();
-        handshake.start_with_keys(&relay.descriptor(), pairs, &mut getrandom::SysRng)
-    };
-    for names in [&["mlkem768"][..], &["ees443ep1", "mlkem768"], &["mlkem768", "ees443ep1", "ees443ep1"]] {
-        assert!(matches!(start(names), Err(Error::MismatchedKeys)));
+fn a_failing_random_source_is_one_error_wherever_it_fails() {
+    let (handshake, relay) = (named("mlkem768"), relay());
+    // X25519 draws the first 32 bytes, and the KEM the next.
+    for available in [&[][..], &[1; 32]] {
+        let error = handshake.start_with_rng(&relay.descriptor(), &mut Replay::new(available)).unwrap_err();
+        assert!(matches!(error, Error::Randomness(_)) && !error.is_peer_fault(), "{error}");
     }
-    let (client, request) = start(&["mlkem768", "ees443ep1"]).unwrap();
-    let (reply, relay_keys) = handshake.respond(&relay, &request).unwrap();
-    assert_eq!(client.finish(&reply).unwrap().take::<92>(), relay_keys.take::<92>());
 }
 
 /// A digest of our own output, pinned while the outside vectors passed.
