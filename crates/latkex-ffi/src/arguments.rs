@@ -8,13 +8,16 @@ use std::ops::RangeInclusive;
 use std::ptr::{self, NonNull};
 use std::slice;
 
+use zeroize::Zeroizing;
+
+use crate::LATKEX_MAX_KEYS_LEN;
 use crate::status::{Result, Status};
 
 fn non_null<T>(pointer: *const T, name: &str) -> Result<NonNull<T>> {
     NonNull::new(pointer.cast_mut()).ok_or_else(|| Status::LATKEX_NULL_POINTER.because(format!("{name} is null")))
 }
 
-pub fn check_length(len: usize, allowed: RangeInclusive<usize>, name: &str) -> Result {
+fn check_length(len: usize, allowed: RangeInclusive<usize>, name: &str) -> Result {
     let wanted = match (*allowed.start(), *allowed.end()) {
         _ if allowed.contains(&len) => return Ok(()),
         (least, most) if least == most => least.to_string(),
@@ -74,6 +77,26 @@ impl Output {
         assert_eq!(bytes.as_ref().len(), self.1);
         // SAFETY: `new` was promised room for this many bytes.
         unsafe { ptr::copy(bytes.as_ref().as_ptr(), self.0.as_ptr(), self.1) }
+    }
+}
+
+/// A buffer of the caller's for keys, whose length the caller chooses.
+pub struct KeysOutput(Output);
+
+impl KeysOutput {
+    pub unsafe fn new(pointer: *mut u8, len: usize, name: &str) -> Result<Self> {
+        let pointer = non_null(pointer, name)?;
+        check_length(len, 1..=LATKEX_MAX_KEYS_LEN, name)?;
+        Ok(Self(Output(pointer, len)))
+    }
+
+    /// `derive` fills a buffer of ours, which is copied out only if it succeeds.
+    pub fn fill(self, derive: impl FnOnce(&mut [u8]) -> Result) -> Result {
+        let Self(output @ Output(_, len)) = self;
+        let mut keys = Zeroizing::new(vec![0; len]);
+        derive(&mut keys)?;
+        output.write(keys);
+        Ok(())
     }
 }
 

@@ -2,12 +2,10 @@
 
 use std::ffi::{CString, c_char};
 
-use latkex_onion::{Descriptor, KeyStream, Relay};
-use zeroize::Zeroizing;
+use latkex_onion::{Descriptor, Relay};
 
-use crate::LATKEX_MAX_KEYS_LEN;
-use crate::arguments::{Output, Slot, array, borrow, c_name, check_length, consume, free, input, input_within, text};
-use crate::status::{Result, Status, guard};
+use crate::arguments::{KeysOutput, Output, Slot, array, borrow, c_name, consume, free, input, input_within, text};
+use crate::status::{Status, guard};
 
 /// The length of a relay's identity.
 pub const LATKEX_RELAY_ID_LEN: usize = 20;
@@ -177,7 +175,7 @@ pub unsafe extern "C" fn latkex_handshake_respond(
                 input_within(onion_keys, onion_key_count, 1..=LATKEX_MAX_ONION_KEYS, "onion_keys")?,
                 input(request, request_len, handshake.request_len(), "request")?,
                 Output::new(reply, reply_len, handshake.reply_len(), "reply")?,
-                Output::new(keys, keys_len, keys_len, "keys")?,
+                KeysOutput::new(keys, keys_len, "keys")?,
             )
         };
         let import = |key: &OnionKey| latkex_onion::OnionKey::from_pair(&key.secret_key, &key.public_key);
@@ -185,7 +183,7 @@ pub unsafe extern "C" fn latkex_handshake_respond(
         onion_keys[1..].iter().for_each(|key| relay.add_key(import(key)));
 
         let (reply, stream) = handshake.respond(&relay, request)?;
-        keys_out.write(read(stream, keys_len)?);
+        keys_out.fill(|keys| Ok(stream.fill(keys)?))?;
         reply_out.write(reply);
         Ok(())
     })
@@ -206,10 +204,10 @@ pub unsafe extern "C" fn latkex_handshake_finish(
         let (reply, keys_out, client) = unsafe {
             let client = consume(client, "client")?;
             let reply = input(reply, reply_len, client.reply_len, "reply")?;
-            (reply, Output::new(keys, keys_len, keys_len, "keys")?, client.client)
+            (reply, KeysOutput::new(keys, keys_len, "keys")?, client.client)
         };
-        keys_out.write(read(client.finish(reply)?, keys_len)?);
-        Ok(())
+        let stream = client.finish(reply)?;
+        keys_out.fill(|keys| Ok(stream.fill(keys)?))
     })
 }
 
@@ -218,11 +216,4 @@ pub unsafe extern "C" fn latkex_handshake_finish(
 pub unsafe extern "C" fn latkex_client_free(client: *mut Client) {
     // SAFETY: the caller keeps the contract.
     unsafe { free(client) }
-}
-
-fn read(stream: KeyStream, len: usize) -> Result<Zeroizing<Vec<u8>>> {
-    check_length(len, 1..=LATKEX_MAX_KEYS_LEN, "keys")?;
-    let mut keys = Zeroizing::new(vec![0; len]);
-    stream.fill(&mut keys)?;
-    Ok(keys)
 }

@@ -2,9 +2,7 @@
 
 use std::ffi::{CString, c_char};
 
-use zeroize::Zeroizing;
-
-use crate::arguments::{Output, Slot, borrow, c_name, check_length, consume, free, input, input_within, text};
+use crate::arguments::{KeysOutput, Output, Slot, borrow, c_name, consume, free, input, input_within, text};
 use crate::status::{Status, guard};
 
 /// The most bytes of keys that one exchange or handshake gives.
@@ -219,13 +217,10 @@ pub unsafe extern "C" fn latkex_derive_key(
                     0 => &[],
                     _ => input_within(context, context_len, 0..=i32::MAX as usize, "context")?,
                 },
-                Output::new(key, key_len, key_len, "key")?,
+                KeysOutput::new(key, key_len, "key")?,
             )
         };
-        check_length(key_len, 1..=LATKEX_MAX_KEYS_LEN, "key")?;
-        let mut key = Zeroizing::new(vec![0; key_len]);
-        kem.derive_key(&latkex::SharedSecret::from_bytes(shared_secret), public_key, ciphertext, context, &mut key)?;
-        key_out.write(key);
-        Ok(())
+        let shared_secret = latkex::SharedSecret::from_bytes(shared_secret);
+        key_out.fill(|key| Ok(kem.derive_key(&shared_secret, public_key, ciphertext, context, key)?))
     })
 }
