@@ -8,9 +8,13 @@ use crate::link::Fault;
 use crate::survey::{Survey, is_silence};
 use crate::{Group, Reason, Report};
 
-const BROWSER_GROUPS: &[Group] = &[Group::X25519MLKEM768, Group::X25519, Group::P256, Group::P384, Group::GREASE];
-const BROWSER: Offer = Offer { versions: ALL_VERSIONS, groups: BROWSER_GROUPS, shares: &Shares(&[0, 1, 4]) };
-const WITHOUT_FILLER: Offer = Offer { groups: BROWSER_GROUPS.split_at(4).0, shares: &Shares(&[0, 1]), ..BROWSER };
+/// A browser's groups and shares. The last share is the filler that brings our hello to a browser's size.
+const BROWSER: Offer = Offer {
+    versions: ALL_VERSIONS,
+    groups: &[Group::X25519MLKEM768, Group::X25519, Group::P256, Group::P384, Group::GREASE],
+    shares: &Shares(&[0, 1, 4]),
+};
+const WITHOUT_FILLER: Offer = Offer { groups: BROWSER.groups.split_at(4).0, shares: &Shares(&[0, 1]), ..BROWSER };
 const CLASSICAL_SHARE_ONLY: Offer = Offer { shares: &Shares(&[1]), ..WITHOUT_FILLER };
 
 /// Why the answer is not yes, and a sentence about it.

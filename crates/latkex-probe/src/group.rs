@@ -9,7 +9,7 @@ use rustls::crypto::SupportedKxGroup;
 use rustls::crypto::aws_lc_rs::kx_group;
 use serde::{Serialize, Serializer};
 
-use crate::stand_in;
+use crate::{ParseError, stand_in};
 
 /// A TLS key exchange group. It prints and serialises as its name, and parses from any of its usual names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,9 +106,9 @@ impl Group {
 }
 
 impl FromStr for Group {
-    type Err = UnknownGroup;
+    type Err = ParseError;
 
-    fn from_str(name: &str) -> Result<Self, UnknownGroup> {
+    fn from_str(name: &str) -> Result<Self, ParseError> {
         let name = name.trim();
         let folded = |name: &str| name.replace(['-', '_'], "").to_ascii_lowercase();
         let mut spellings = CLASSICAL.iter().map(|group| (group.name, group.code)).chain(ALIASES);
@@ -117,8 +117,8 @@ impl FromStr for Group {
         {
             return Ok(group);
         }
-        let kem = Kem::by_name(name).map_err(|error| UnknownGroup(error.to_string()))?;
-        Self::of(&kem).ok_or_else(|| UnknownGroup(format!("{kem} is weak, and so never a TLS group")))
+        let kem = Kem::by_name(name).map_err(|error| ParseError(error.to_string()))?;
+        Self::of(&kem).ok_or_else(|| ParseError(format!("{kem} is weak, and so never a TLS group")))
     }
 }
 
@@ -139,18 +139,6 @@ impl Serialize for Group {
         serializer.serialize_str(self.name)
     }
 }
-
-/// A name that is no TLS group.
-#[derive(Clone, Debug)]
-pub struct UnknownGroup(String);
-
-impl fmt::Display for UnknownGroup {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for UnknownGroup {}
 
 #[cfg(test)]
 mod tests {

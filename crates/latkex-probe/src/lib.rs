@@ -17,6 +17,7 @@
 mod attempt;
 mod certificate;
 mod diagnosis;
+mod error;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
@@ -31,9 +32,10 @@ mod starttls;
 mod survey;
 mod target;
 
-pub use group::{Group, UnknownGroup};
-pub use list::{MAX_LIST_BYTES, MAX_TARGETS, read_list};
+pub use error::ParseError;
+pub use group::Group;
+pub use list::read_list;
 pub use prober::{Options, Prober};
 pub use report::{Reason, Report};
 pub use starttls::StartTls;
-pub use target::{BadName, Target, server_name};
+pub use target::{Target, server_name};

@@ -4,18 +4,22 @@ use std::io::{self, Read};
 
 use crate::target::{Target, trim};
 
-/// The largest list, in bytes.
-pub const MAX_LIST_BYTES: usize = 32 << 20;
-/// The most targets in a list.
-pub const MAX_TARGETS: usize = 250_000;
+const MAX_LIST_BYTES: usize = 32 << 20;
+const MAX_TARGETS: usize = 250_000;
 
 /// Reads one target a line, in UTF-8 or UTF-16. Blank lines are skipped, and `#` starts a comment.
 ///
 /// A bad line becomes a target whose report gives the line's number.
 ///
+/// ```
+/// let targets = latkex_probe::read_list("# Our fleet\r\nexample.com\r\n[::1]:8443  # staging\r\n".as_bytes())?;
+/// assert!(targets.iter().map(|target| target.as_str()).eq(["example.com", "[::1]:8443"]));
+/// # Ok::<(), std::io::Error>(())
+/// ```
+///
 /// # Errors
 ///
-/// If reading fails, or the list is beyond [`MAX_LIST_BYTES`] or [`MAX_TARGETS`].
+/// If reading fails, or the list has over 32 MiB or 250,000 targets.
 pub fn read_list(input: impl Read) -> io::Result<Vec<Target>> {
     let too_large = |what| io::Error::new(io::ErrorKind::FileTooLarge, format!("a list may have at most {what}"));
     let mut bytes = Vec::new();

@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::net::IpAddr;
 use std::str::FromStr;
 
+use crate::ParseError;
 use crate::link::{Fault, Link, excerpt};
 
 /// A protocol that starts in plain text.
@@ -19,14 +20,14 @@ pub enum StartTls {
 }
 
 impl FromStr for StartTls {
-    type Err = &'static str;
+    type Err = ParseError;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         match name.to_ascii_lowercase().as_str() {
             "smtp" => Ok(Self::Smtp),
             "imap" => Ok(Self::Imap),
             "postgres" | "postgresql" => Ok(Self::Postgres),
-            _ => Err("the protocols are smtp, imap and postgres"),
+            _ => Err(ParseError("the protocols are smtp, imap and postgres".into())),
         }
     }
 }

@@ -1,11 +1,10 @@
 //! What people type or paste to name a server.
 
-use std::fmt;
 use std::net::{IpAddr, Ipv6Addr};
 
 use rustls::pki_types::ServerName;
 
-use crate::StartTls;
+use crate::{ParseError, StartTls};
 
 /// Longer than any URL that people paste.
 const MAX_LEN: usize = 8192;
@@ -109,33 +108,21 @@ fn split_port(server: &str) -> Result<(&str, Option<u16>), String> {
 /// # Errors
 ///
 /// If it is neither.
-pub fn server_name(host: &str) -> Result<ServerName<'static>, BadName> {
+pub fn server_name(host: &str) -> Result<ServerName<'static>, ParseError> {
     if let Ok(address) = host.parse::<IpAddr>() {
         return Ok(address.into());
     }
     if host.is_empty() {
-        return Err(BadName("it names no host".into()));
+        return Err(ParseError("it names no host".into()));
     }
     if host.contains(char::is_whitespace) {
-        return Err(BadName("it has a space in it".into()));
+        return Err(ParseError("it has a space in it".into()));
     }
     let name = idna::domain_to_ascii(host)
         .ok()
         .and_then(|ascii| ServerName::try_from(ascii.strip_suffix('.').unwrap_or(&ascii).to_owned()).ok());
-    name.ok_or_else(|| BadName("it is neither a host name nor an IP address".into()))
+    name.ok_or_else(|| ParseError("it is neither a host name nor an IP address".into()))
 }
-
-/// Text that is neither a host name nor an IP address.
-#[derive(Clone, Debug)]
-pub struct BadName(String);
-
-impl fmt::Display for BadName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for BadName {}
 
 #[cfg(test)]
 mod tests {
