@@ -30,7 +30,10 @@ pub(crate) fn without_block(openssl: &OpenSsl, text: &[u8]) -> Result<Vec<u8>> {
     let settings = openssl.parse(current.path()).unwrap_or_default();
     let is_plain = !marked.has_foreign_setting();
 
-    for removed in [Kind::Structure, Kind::TlsLink, Kind::Latkex].into_iter().skip(usize::from(!is_plain)) {
+    // From the most to the least that could go. A setting inside the block needs the headers above it.
+    let removals: &[Kind] =
+        if is_plain { &[Kind::Structure, Kind::TlsLink, Kind::Latkex] } else { &[Kind::TlsLink, Kind::Latkex] };
+    for &removed in removals {
         let draft = Draft::new(marked.without(removed))?;
         let same_effect =
             openssl.parse(draft.path()).is_ok_and(|new| new.others_in_effect() == settings.others_in_effect());

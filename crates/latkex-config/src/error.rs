@@ -16,6 +16,7 @@ pub enum Error {
     /// A group list that we can't use.
     BadGroups(String),
     /// The system refused an operation on a file.
+    #[non_exhaustive]
     Io {
         /// What was tried, such as "read".
         action: &'static str,

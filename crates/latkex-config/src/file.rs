@@ -30,16 +30,11 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// A proved change to a configuration file. Nothing is written until [`Edit::apply`].
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Edit {
-    /// The file, with symbolic links followed.
-    pub path: PathBuf,
-    /// What it holds now.
-    pub old: Vec<u8>,
-    /// What it will hold.
-    pub new: Vec<u8>,
-    /// The group of the handshake that proved an [`enable`](crate::enable).
-    pub negotiated: Option<String>,
+    pub(crate) path: PathBuf,
+    pub(crate) old: Vec<u8>,
+    pub(crate) new: Vec<u8>,
+    pub(crate) negotiated: Option<String>,
 }
 
 impl Edit {
@@ -48,6 +43,21 @@ impl Edit {
         let path = fs::canonicalize(path).map_err(cannot("read", path))?;
         let old = read(&path)?;
         Ok(Self { path, new: old.clone(), old, negotiated: None })
+    }
+
+    /// The file, with symbolic links followed.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What the file will hold.
+    pub fn contents(&self) -> &[u8] {
+        &self.new
+    }
+
+    /// The group of the handshake that proved an [`enable`](crate::enable).
+    pub fn negotiated(&self) -> Option<&str> {
+        self.negotiated.as_deref()
     }
 
     /// Whether there is anything to write.

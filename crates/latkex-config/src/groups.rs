@@ -23,7 +23,7 @@ const CLASSICAL: [&[&str]; 10] = [
 
 /// One or more TLS groups, spelled as every version of OpenSSL accepts them. The default is X25519MLKEM768 alone.
 ///
-/// It parses from names in any letter case, separated by colons, commas or spaces.
+/// It parses from names separated by colons, commas or spaces. Letter case, `-` and `_` do not matter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Groups(Vec<&'static str>);
 
@@ -60,11 +60,14 @@ impl Groups {
         let others = |tier: &str| tier.split(':').map(str::trim).filter(is_other).collect::<Vec<_>>().join(":");
         let rest = old.split('/').map(others).filter(|tier| !tier.is_empty()).collect::<Vec<_>>().join("/");
         let sets_shares = rest.contains('*') || rest.to_ascii_uppercase().contains("DEFAULT");
-        match (rest.is_empty(), has_tiers, sets_shares) {
-            (true, ..) => self.to_string(),
-            (false, false, _) => format!("{self}:{rest}"),
-            (false, true, true) => format!("*{self}/{rest}"),
-            (false, true, false) => format!("*{self}/*{rest}"),
+        if rest.is_empty() {
+            self.to_string()
+        } else if !has_tiers {
+            format!("{self}:{rest}")
+        } else if sets_shares {
+            format!("*{self}/{rest}")
+        } else {
+            format!("*{self}/*{rest}")
         }
     }
 }
@@ -97,11 +100,12 @@ impl FromStr for Groups {
 }
 
 fn spelling(name: &str) -> Result<&'static str, String> {
-    if let Some(names) = CLASSICAL.iter().find(|names| names.iter().any(|known| known.eq_ignore_ascii_case(name))) {
+    let folded = |name: &str| name.replace(['-', '_'], "").to_ascii_lowercase();
+    if let Some(names) = CLASSICAL.iter().find(|names| names.iter().any(|known| folded(known) == folded(name))) {
         return Ok(names[0]);
     }
     let kem = Kem::by_name(name).map_err(|error| error.to_string())?;
-    kem.tls_group().map(|group| group.name).ok_or_else(|| format!("{kem} is not a TLS group"))
+    kem.tls_group().map(|group| group.name).ok_or_else(|| format!("{kem} is weak, and so never a TLS group"))
 }
 
 pub(crate) fn is_post_quantum(name: &str) -> bool {
@@ -119,7 +123,7 @@ mod tests {
 
     #[test]
     fn names_are_respelled_and_repeats_dropped() {
-        let groups: Groups = " ml-kem-768, X25519 :p-256:prime256v1:".parse().unwrap();
+        let groups: Groups = " ml-kem-768, X25519 :p256:P_256:prime256v1:".parse().unwrap();
         assert_eq!(groups.to_string(), "MLKEM768:x25519:secp256r1");
     }
 

@@ -43,7 +43,7 @@ pub use enable::{enable, standalone};
 pub use error::Error;
 pub use file::Edit;
 pub use groups::Groups;
-pub use module::{MODULE_NAME, find_module};
+pub use module::find_module;
 pub use openssl::{OpenSsl, worker};
 pub use problem::Problem;
 pub use program::libssl_of;

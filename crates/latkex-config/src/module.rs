@@ -8,7 +8,7 @@ use crate::error::{Result, cannot};
 use crate::{OpenSsl, Problem};
 
 /// The provider's file name.
-pub const MODULE_NAME: &str = "liblatkex_openssl.so";
+pub(crate) const MODULE_NAME: &str = "liblatkex_openssl.so";
 
 /// The module's full path, with symbolic links followed: the one `given`, or the one beside this program, or the one
 /// in OpenSSL's module folder. A module beside the program comes first because the two were built together.
@@ -34,13 +34,18 @@ pub(crate) fn resolve(path: &Path) -> Result<PathBuf> {
 /// The system's configuration loads the module into every program, whoever runs it. So only root may be able to
 /// change it or any folder above it, and everybody must be able to read it. `path` has no symbolic links.
 pub(crate) fn audit(path: &Path) -> Result<()> {
+    const OTHERS_WRITE: u32 = 0o022;
+    const ALL_READ: u32 = 0o004;
+    const ALL_ENTER: u32 = 0o001;
+
     for step in path.ancestors() {
         let metadata = fs::metadata(step).map_err(cannot("read", step))?;
         // A sticky folder is no exception: /tmp is emptied, and then anybody can take the name.
-        if metadata.uid() != 0 || metadata.mode() & 0o022 != 0 {
+        if metadata.uid() != 0 || metadata.mode() & OTHERS_WRITE != 0 {
             return Err(Problem::ModuleReplaceable(step.into()).into());
         }
-        if metadata.mode() & if metadata.is_dir() { 0o001 } else { 0o004 } == 0 {
+        let needed = if metadata.is_dir() { ALL_ENTER } else { ALL_READ };
+        if metadata.mode() & needed == 0 {
             return Err(Problem::ModuleUnreadable(step.into()).into());
         }
     }

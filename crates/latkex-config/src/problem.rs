@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::MODULE_NAME;
+use crate::module::MODULE_NAME;
 
 /// A diagnosis. It displays as the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -109,7 +109,7 @@ impl Options {
 fn print_config(options: &Options) -> Result<(), Failure> {
     let openssl = open(options.libssl.as_deref());
     if options.config.is_some() {
-        return output::bytes(&options.enable(&openssl?)?.new);
+        return output::bytes(options.enable(&openssl?)?.contents());
     }
     // The file may be meant for another OpenSSL, so this host needs none.
     let module = latkex_config::find_module(options.module.as_deref(), openssl.as_ref().ok())?;
@@ -124,17 +124,17 @@ fn finish(openssl: &OpenSsl, edit: &Edit, args: &EditArgs) -> Result<(), Failure
         edit.apply()?;
     }
     let (removed, added) = edit.difference();
-    let path = edit.path.to_string_lossy();
+    let path = edit.path().to_string_lossy();
     if args.format.json {
         output::json(&json!({
             "config": path, "changed": edit.changes_file(), "dry_run": args.dry_run,
-            "negotiated": edit.negotiated, "removed": removed, "added": added,
+            "negotiated": edit.negotiated(), "removed": removed, "added": added,
         }))?;
     } else {
         for (sign, lines) in [('-', &removed), ('+', &added)] {
             lines.iter().try_for_each(|line| output::line(format_args!("{sign} {}", escape(line))))?;
         }
-        let state = match (edit.changes_file(), args.dry_run, edit.negotiated.is_some()) {
+        let state = match (edit.changes_file(), args.dry_run, edit.negotiated().is_some()) {
             (true, true, _) => "would change as shown; nothing was written",
             (true, false, true) => "latkex is enabled",
             (true, false, false) => "latkex is disabled",
@@ -142,12 +142,12 @@ fn finish(openssl: &OpenSsl, edit: &Edit, args: &EditArgs) -> Result<(), Failure
             (false, _, false) => "latkex is not enabled; nothing changed",
         };
         output::line(format_args!("{}: {state}.", escape(&path)))?;
-        if let Some(group) = &edit.negotiated {
+        if let Some(group) = edit.negotiated() {
             output::line(escape(&format!("A test handshake in {} negotiated {group}.", openssl.version())))?;
         }
     }
     if edit.changes_file() && !args.dry_run {
-        output::note(if openssl.is_system_config(&edit.path) {
+        output::note(if openssl.is_system_config(edit.path()) {
             "Restart nginx, Apache, HAProxy and any other server that uses OpenSSL; a reload is not enough.\n\
              Clients on this host that use OpenSSL, such as curl, change too, from their next start."
                 .into()

@@ -48,7 +48,21 @@ struct Identity {
     module_folder: OsString,
 }
 
-/// An installed OpenSSL of version 3.0 or later.
+/// An installed OpenSSL of version 3.0 or later. It is loaded in a second run of the program that asks, so that a
+/// damaged module crashes only that one.
+///
+/// ```no_run
+/// use latkex_config::{Groups, OpenSsl};
+///
+/// if std::env::args().nth(1).as_deref() == Some("--worker") {
+///     return Ok(latkex_config::worker()?);
+/// }
+/// let openssl = OpenSsl::new(&["--worker"], None)?;
+/// let module = latkex_config::find_module(None, Some(&openssl))?;
+/// latkex_config::enable(&openssl, "service.cnf".as_ref(), &module, &Groups::default())?.apply()?;
+/// assert_eq!(latkex_config::check(&openssl, "service.cnf".as_ref(), None)?.problem, None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct OpenSsl {
     worker_arguments: Vec<String>,
