@@ -1,3 +1,5 @@
+//! Refusing input.
+
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
@@ -7,7 +9,8 @@ use crate::limits;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// A value makes no sense, or is past the [`limits`].
+    /// A value makes no sense, or is past a limit.
+    #[non_exhaustive]
     Invalid {
         /// What the value stands for, such as "the variance".
         name: &'static str,
@@ -16,7 +19,7 @@ pub enum Error {
         /// What it was.
         found: String,
     },
-    /// The noise, truncation or compression is so wide that one term of the error passes [`limits::TERM_SPAN`].
+    /// The noise, truncation or compression is so wide that one term of the error spans too many values.
     TooWide,
 }
 

@@ -36,11 +36,12 @@
 //! ```
 //!
 //! Costs and probabilities are base-2 logarithms, and are never rounded except by `Display`. Input that makes no sense,
-//! or that is past the [`limits`], is an [`Error`]. Everything here is public data: nothing runs in constant time.
+//! or that is too large to answer quickly, is an [`Error`] that gives the limit. Everything here is public data: nothing
+//! runs in constant time.
 
 mod error;
 pub mod failure;
-pub mod limits;
+mod limits;
 mod modulus;
 pub mod noise;
 mod numeric;

@@ -9,7 +9,7 @@ use crate::{Error, limits};
 
 const NAME: &str = "the modulus";
 
-/// A modulus q, from 2 to 2^[`limits::MODULUS_BITS`].
+/// A modulus q, from 2 to 2^4096.
 ///
 /// ```
 /// use latkex_estimate::Modulus;

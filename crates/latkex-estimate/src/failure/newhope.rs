@@ -26,6 +26,7 @@ pub struct NewHope {
 
 /// The free constants of the paper's bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct TwoStepConstants {
     /// L, the squared norm that the secrets rarely pass.
     pub norm_limit: f64,

@@ -8,8 +8,9 @@ const DIMENSIONS: RangeInclusive<u32> = 8..=4096;
 const LOG2_MODULI: RangeInclusive<u32> = 3..=16;
 const WIDTHS: RangeInclusive<u32> = 1..=64;
 
-/// The parameters to try. The default is the grid of Frodo's designers.
+/// The parameters to try. Start from the default, which is the grid of Frodo's designers.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Grid {
     /// The range of n, within 8 to 4096. It starts at a multiple of 8.
     pub dimensions: RangeInclusive<u32>,

@@ -5,7 +5,10 @@
 //! ```
 //! use latkex_estimate::search::{Goal, Grid, search};
 //!
-//! let goal = Goal { classical: Some(64.0), key_bits: 64, random_bits: 8, ..Goal::default() };
+//! let mut goal = Goal::default();
+//! goal.classical = Some(64.0);
+//! goal.key_bits = 64;
+//! goal.random_bits = 8;
 //! let smallest = search(&goal, &Grid::default(), |_done, _total| {})?;
 //! assert_eq!(smallest[0].bytes(), 6050);
 //! assert!(smallest[0].name().starts_with("frodo:n=432,logq=14,bits=4,nbar=4,mbar=4,"));
@@ -30,8 +33,9 @@ use crate::{Error, Modulus};
 const MAX_TABLE_LEN: usize = 32;
 const MAX_RANDOM_BITS: u32 = 16;
 
-/// What the parameters must achieve. At least one kind of security must be asked for.
+/// What the parameters must achieve. Start from the default, and ask for at least one kind of security.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Goal {
     /// The least classical security, in bits.
     pub classical: Option<f64>,

@@ -1,5 +1,17 @@
 //! The convention of NewHope's preprint of November 2015, for reading its table. Don't choose parameters with it: it
 //! fixes m = n, and its dual attack is a single distinguisher, not a complete attack.
+//!
+//! ```
+//! use latkex_estimate::noise::Gaussian;
+//! use latkex_estimate::security::Lwe;
+//! use latkex_estimate::security::historical::{Delta, primal};
+//!
+//! let noise = Gaussian::from_variance(6.0)?;
+//! let newhope = Lwe { dimension: 1024, modulus: "12289".parse()?, noise, samples: 1024 };
+//! assert_eq!(primal(&newhope, Delta::PublishedSlip)?.map(|attack| attack.block_size), Some(934));
+//! assert_eq!(primal(&newhope, Delta::Correct)?.map(|attack| attack.block_size), Some(935));
+//! # Ok::<(), latkex_estimate::Error>(())
+//! ```
 
 use std::f64::consts::{LN_2, PI};
 

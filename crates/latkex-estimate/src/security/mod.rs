@@ -3,6 +3,19 @@
 //! The method is that of Alkim, Ducas, Pöppelmann and Schwabe, *Post-quantum key exchange – a new hope*: find the least
 //! BKZ block size b with which an attack works, and charge it for a single sieve in dimension b. It ignores ring and
 //! module structure, other attacks, gate counts and memory, so it is a yardstick and not a prediction.
+//!
+//! ```
+//! use latkex_estimate::noise::Gaussian;
+//! use latkex_estimate::security::{Lwe, Model};
+//!
+//! let noise = Gaussian::from_variance(8.0)?;
+//! let newhope = Lwe { dimension: 1024, modulus: "12289".parse()?, noise, samples: 2048 };
+//! let estimate = newhope.estimate(Model::Core)?;
+//! assert_eq!(estimate.primal.attack().map(|attack| attack.block_size), Some(967));
+//! assert_eq!(estimate.cheapest().map(|cost| cost.quantum.floor()), Some(255.0));
+//! assert_eq!(estimate.caveat(), None);
+//! # Ok::<(), latkex_estimate::Error>(())
+//! ```
 
 mod clipped;
 mod dual;
@@ -20,7 +33,7 @@ use crate::{Error, Modulus, limits};
 /// The least block size tried. The formula for BKZ's quality does not hold below it.
 pub const LEAST_BLOCK_SIZE: u32 = 50;
 /// The block size below which the asymptotic cost of a sieve means little.
-pub const LEAST_MEANINGFUL_BLOCK_SIZE: u32 = 200;
+const LEAST_MEANINGFUL_BLOCK_SIZE: u32 = 200;
 
 /// An LWE instance whose secret and error follow the same law.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +60,7 @@ pub enum Model {
 
 /// lg of the operations that an attack takes, for three kinds of attacker.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Cost {
     /// With the best known classical sieve, c = lg √(3/2).
     pub classical: f64,

@@ -76,16 +76,18 @@ fn sizes_that_do_not_fit() {
 
 #[test]
 fn searches_that_could_only_yield_names_that_do_not_run() {
-    let (goal, grid) = (Goal { quantum: Some(128.0), ..Goal::default() }, Grid::default);
-    let run = |goal, grid| search(&goal, &grid, |_, _| {});
-    assert_refused(run(Goal::default(), grid()), "the goal");
-    assert_refused(run(Goal { random_bits: 17, ..goal }, grid()), "random bits");
-    assert_refused(run(Goal { key_bits: 0, ..goal }, grid()), "key size");
-    assert_refused(run(Goal { log2_failure: f64::NAN, ..goal }, grid()), "failure rate");
-    assert_refused(run(goal, Grid { dimensions: 250..=900, ..grid() }), "multiple of 8");
-    assert_refused(run(goal, Grid { dimension_step: 0, ..grid() }), "step");
-    assert_refused(run(goal, Grid { log2_moduli: 10..=17, ..grid() }), "lg q");
-    assert_refused(run(goal, Grid { width: Some(65), ..grid() }), "width");
-    let huge = Grid { dimensions: 8..=4096, dimension_step: 8, variances: vec![1.0; 64], ..grid() };
-    assert_refused(run(goal, huge), "candidates");
+    let goal = changed(Goal::default(), |goal| goal.quantum = Some(128.0));
+    let with_goal = |change: fn(&mut Goal)| search(&changed(goal, change), &Grid::default(), |_, _| {});
+    assert_refused(with_goal(|goal| goal.quantum = None), "the goal");
+    assert_refused(with_goal(|goal| goal.random_bits = 17), "random bits");
+    assert_refused(with_goal(|goal| goal.key_bits = 0), "key size");
+    assert_refused(with_goal(|goal| goal.log2_failure = f64::NAN), "failure rate");
+
+    let with_grid = |change: fn(&mut Grid)| search(&goal, &grid(change), |_, _| {});
+    assert_refused(with_grid(|grid| grid.dimensions = 250..=900), "multiple of 8");
+    assert_refused(with_grid(|grid| grid.dimension_step = 0), "step");
+    assert_refused(with_grid(|grid| grid.log2_moduli = 10..=17), "lg q");
+    assert_refused(with_grid(|grid| grid.width = Some(65)), "width");
+    let huge = |grid: &mut Grid| (grid.dimensions, grid.dimension_step, grid.variances) = (8..=4096, 8, vec![1.0; 64]);
+    assert_refused(with_grid(huge), "candidates");
 }

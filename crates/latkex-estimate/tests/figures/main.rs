@@ -10,6 +10,7 @@ mod security;
 use latkex_estimate::Modulus;
 use latkex_estimate::failure::{Decoding, Frodo};
 use latkex_estimate::noise::Gaussian;
+use latkex_estimate::search::Grid;
 use latkex_estimate::security::{Cost, Lwe};
 
 const D1: &str = "88,61,20,3";
@@ -41,6 +42,15 @@ fn lwe(dimension: u32, q: u64, variance: f64, samples: u32) -> Lwe {
 fn frodo(dimension: u32, log2_modulus: u32, bits: u32, table: &str) -> Frodo {
     let (modulus, table) = (modulus(1 << log2_modulus), table.parse().unwrap());
     Frodo { dimension, modulus, bits, entries: 64, truncated_bits: 0, table, decoding: Decoding::Reconciliation }
+}
+
+fn changed<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
+    change(&mut value);
+    value
+}
+
+fn grid(change: impl FnOnce(&mut Grid)) -> Grid {
+    changed(Grid::default(), change)
 }
 
 fn triple(cost: Cost) -> [f64; 3] {

@@ -1,19 +1,21 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use latkex_estimate::search::{Found, Goal, Grid, search};
+use latkex_estimate::search::{Found, Goal, search};
 
 use super::*;
 
 /// `kinds` is how many of classical, quantum and plausible security must reach `security`.
 fn goal(security: f64, kinds: usize, key_bits: u32, random_bits: u32) -> Goal {
-    let [classical, quantum, plausible] = [0, 1, 2].map(|kind| (kind < kinds).then_some(security));
-    Goal { classical, quantum, plausible, key_bits, random_bits, ..Goal::default() }
+    changed(Goal::default(), |goal| {
+        [goal.classical, goal.quantum, goal.plausible] = [0, 1, 2].map(|kind| (kind < kinds).then_some(security));
+        (goal.key_bits, goal.random_bits) = (key_bits, random_bits);
+    })
 }
 
 /// `shape` is n, lg q, B and the width.
 #[track_caller]
 fn assert_finds(goal: Goal, width: Option<u32>, shape: [u32; 4], variances: &[f64], bytes: u64) -> Vec<Found> {
-    let found = search(&goal, &Grid { width, ..Grid::default() }, |_, _| {}).unwrap();
+    let found = search(&goal, &grid(|grid| grid.width = width), |_, _| {}).unwrap();
     assert_eq!(found.iter().map(|set| set.noise.variance()).collect::<Vec<_>>(), variances);
     for set in &found {
         assert_eq!([set.shape.dimension, set.shape.log2_modulus, set.shape.bits, set.shape.width], shape);
@@ -44,14 +46,14 @@ fn a_free_width_beats_the_published_sets() {
 
 #[test]
 fn counting_every_draw_changes_the_answer() {
-    let all_draws = |random_bits| Goal { all_draws: true, ..goal(128.0, 2, 256, random_bits) };
+    let all_draws = |random_bits| changed(goal(128.0, 2, 256, random_bits), |goal| goal.all_draws = true);
     assert_finds(all_draws(12), None, [768, 15, 4, 8], &[1.125, 1.75], 23048);
     assert_finds(all_draws(16), None, [704, 15, 4, 8], &[2.0], 21128);
 }
 
 #[test]
 fn a_goal_out_of_reach_tries_every_shape_and_finds_nothing() {
-    let grid = Grid { dimensions: 256..=288, log2_moduli: 14..=15, width: Some(8), ..Grid::default() };
+    let grid = grid(|grid| (grid.dimensions, grid.log2_moduli, grid.width) = (256..=288, 14..=15, Some(8)));
     let furthest = AtomicUsize::new(0);
     let progress = |done, total| {
         assert_eq!(total, 6);
@@ -63,7 +65,7 @@ fn a_goal_out_of_reach_tries_every_shape_and_finds_nothing() {
 
 #[test]
 fn sets_too_small_for_the_model_are_left_out_or_flagged() {
-    let grid = |dimensions| Grid { dimensions, width: Some(64), ..Grid::default() };
+    let grid = |dimensions| grid(|grid| (grid.dimensions, grid.width) = (dimensions, Some(64)));
     assert_eq!(search(&goal(1.0, 1, 8, 16), &grid(8..=64), |_, _| {}).unwrap(), []);
     let found = search(&goal(1.0, 1, 8, 16), &grid(8..=512), |_, _| {}).unwrap();
     assert!(found[0].caveat.unwrap().contains("below 200"));

@@ -63,21 +63,36 @@ fn variance(text: &str) -> Result<f64, std::num::ParseFloatError> {
     text.trim().parse()
 }
 
+impl Args {
+    fn goal(&self) -> Goal {
+        let mut goal = Goal::default();
+        goal.classical = self.classical;
+        goal.quantum = self.quantum;
+        goal.plausible = self.plausible;
+        goal.key_bits = self.key_bits;
+        goal.random_bits = self.random_bits;
+        goal.log2_failure = self.failure;
+        goal.all_draws = self.all_draws;
+        goal
+    }
+
+    fn grid(&self) -> Grid {
+        let mut grid = Grid::default();
+        grid.dimensions = self.n.clone().unwrap_or(grid.dimensions);
+        grid.dimension_step = self.step;
+        grid.log2_moduli = self.logq.clone().unwrap_or(grid.log2_moduli);
+        grid.variances.clone_from(&self.variances);
+        grid.width = self.width;
+        grid
+    }
+}
+
 pub fn run(args: Args, format: Format) -> Outcome {
-    let Args { classical, quantum, plausible, key_bits, random_bits, all_draws, .. } = args;
     if args.name_only && format.json {
         return Err(Failure::usage("give --name-only or --json, not both"));
     }
-    let goal = Goal { classical, quantum, plausible, key_bits, random_bits, log2_failure: args.failure, all_draws };
-    let grid = Grid {
-        dimensions: args.n.unwrap_or(Grid::default().dimensions),
-        dimension_step: args.step,
-        log2_moduli: args.logq.unwrap_or(Grid::default().log2_moduli),
-        variances: args.variances,
-        width: args.width,
-    };
     let bar = progress::bar("Searching", 0);
-    let found = search(&goal, &grid, |_, total| {
+    let found = search(&args.goal(), &args.grid(), |_, total| {
         bar.set_length(total as u64);
         bar.inc(1);
     })?;
@@ -96,7 +111,7 @@ pub fn run(args: Args, format: Format) -> Outcome {
     if args.name_only {
         output::line(first.name())?;
     } else if !format.json {
-        print_table(&found, all_draws)?;
+        print_table(&found, args.all_draws)?;
     }
     Ok(Verdict::Yes)
 }
