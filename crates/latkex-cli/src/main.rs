@@ -1,11 +1,9 @@
 //! The `latkex` program. It parses arguments and prints; the libraries do the work.
 
-mod circuit_bench;
 mod commands;
 mod examples;
 mod identity;
 mod limits;
-mod loopback;
 mod names;
 mod outcome;
 mod output;

@@ -117,8 +117,7 @@ fn ideal(args: &Args) -> Result<(Gaussian, &'static str), Failure> {
 
 fn bcns(format: Format) -> Outcome {
     let table = BcnsTable::compute();
-    let hex = |threshold: &[u8; 24]| threshold.iter().map(|byte| format!("{byte:02x}")).collect();
-    let thresholds: Vec<String> = table.thresholds.iter().map(hex).collect();
+    let thresholds: Vec<String> = table.thresholds.iter().map(|bytes| base16ct::lower::encode_string(bytes)).collect();
     if format.json {
         output::json(&json!({"thresholds": thresholds, "log2_distance": table.log2_distance}))?;
     } else {

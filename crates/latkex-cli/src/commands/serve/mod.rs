@@ -1,22 +1,20 @@
 //! `latkex serve`
 
+mod connections;
 mod http;
 mod page;
 mod tls;
 
-use std::collections::VecDeque;
-use std::convert::Infallible;
+use std::collections::HashSet;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
 use latkex_probe::Group;
 use serde::Serialize;
-use tokio::net::{TcpListener, TcpSocket, TcpStream};
-use tokio::task::JoinHandle;
 
+use self::connections::Site;
 use crate::identity::{Identity, KeyKind};
 use crate::limits;
 use crate::names::{self, UsableGroup};
@@ -24,8 +22,9 @@ use crate::outcome::{Context, Failure, Outcome};
 use crate::output::{self, Format};
 
 const USUAL_PORT: u16 = 8443;
-/// Beyond this many, a new connection takes the place of the oldest.
-const MAX_CONNECTIONS: usize = 2048;
+
+/// Under this name, clap takes a list for one value.
+type GroupList = Vec<UsableGroup>;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,18 +57,15 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Clone)]
-struct GroupList(Vec<UsableGroup>);
-
 fn parse_groups(list: &str) -> Result<GroupList, String> {
     let expand = |name: &str| match name.eq_ignore_ascii_case("all") {
         true => Ok([Group::X25519MLKEM768].into_iter().chain(Group::all()).filter_map(UsableGroup::new).collect()),
         false => UsableGroup::parse(name).map(|usable| vec![usable]),
     };
-    let groups = names::parse_list(list, expand)?.concat();
-    let is_first =
-        |&(index, usable): &(usize, &UsableGroup)| groups[..index].iter().all(|other| other.group != usable.group);
-    Ok(GroupList(groups.iter().enumerate().filter(is_first).map(|(_, &usable)| usable).collect()))
+    let mut groups = names::parse_list(list, expand)?.concat();
+    let mut seen = HashSet::new();
+    groups.retain(|usable: &UsableGroup| seen.insert(usable.group.code()));
+    Ok(groups)
 }
 
 fn parse_address(text: &str) -> Result<SocketAddr, String> {
@@ -82,29 +78,22 @@ fn parse_address(text: &str) -> Result<SocketAddr, String> {
     address.ok_or_else(|| "expected something like 8443, 0.0.0.0 or [::1]:8443".into())
 }
 
-struct Site {
-    acceptor: tls::Acceptor,
-    timeout: Duration,
-    verbose: bool,
-}
-
 pub fn run(args: Args) -> Outcome {
     let address = SocketAddr::new(args.listen.ip(), args.port.unwrap_or(args.listen.port()));
     let identity = match &args.cert {
         Some(chain) => Identity::load(chain, args.key.as_ref().unwrap_or(chain))?,
         None => Identity::generate(KeyKind::Ecdsa, own_names(address.ip()))?,
     };
-    let acceptor = tls::Acceptor::new(&identity, &args.groups.0).context("cannot set up TLS")?;
-    let site = Arc::new(Site { acceptor, timeout: args.timeout, verbose: args.verbose });
-    let capacity = limits::raise_open_files().min(MAX_CONNECTIONS);
+    let acceptor = tls::Acceptor::new(&identity, &args.groups).context("cannot set up TLS")?;
+    let site = Site { acceptor, timeout: args.timeout, verbose: args.verbose };
 
     tokio::runtime::Runtime::new().context("cannot start the server's threads")?.block_on(async {
-        let listener = listen(address).context(format_args!("cannot listen on {address}"))?;
+        let listener = connections::listen(address).context(format_args!("cannot listen on {address}"))?;
         if let Some(path) = &args.write_cert {
             write_certificate(path, &identity).context(format_args!("cannot write {}", path.display()))?;
         }
         announce(&args, listener.local_addr().context("cannot tell the port")?)?;
-        match accept_forever(listener, site, capacity).await {}
+        match connections::accept_forever(listener, site).await {}
     })
 }
 
@@ -125,23 +114,14 @@ fn write_certificate(path: &std::path::Path, identity: &Identity) -> io::Result<
     fs::write(path, format!("latkex serve: a self-signed certificate, good until that server stops\r\n{text}"))
 }
 
-fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    socket.listen(MAX_CONNECTIONS as u32)
-}
-
 fn announce(args: &Args, address: SocketAddr) -> Result<(), Failure> {
     #[derive(Serialize)]
     struct Started {
         url: String,
         groups: Vec<Group>,
     }
-    let started = Started {
-        url: format!("https://{address}/"),
-        groups: args.groups.0.iter().map(|usable| usable.group).collect(),
-    };
+    let started =
+        Started { url: format!("https://{address}/"), groups: args.groups.iter().map(|usable| usable.group).collect() };
     if args.format.json {
         // On one line, for a program that waits for it.
         return output::line(serde_json::to_string(&started).context("cannot encode the report")?);
@@ -156,43 +136,4 @@ fn announce(args: &Args, address: SocketAddr) -> Result<(), Failure> {
     }
     output::note("Press Ctrl-C to stop.");
     Ok(())
-}
-
-async fn accept_forever(listener: TcpListener, site: Arc<Site>, capacity: usize) -> Infallible {
-    let mut visits: VecDeque<JoinHandle<()>> = VecDeque::new();
-    loop {
-        let Ok((socket, peer)) = listener.accept().await else {
-            // The system is out of files or memory for now, or the visitor has left already.
-            tokio::time::sleep(Duration::from_millis(20)).await;
-            continue;
-        };
-        if visits.len() >= capacity {
-            visits.retain(|visit| !visit.is_finished());
-        }
-        if visits.len() >= capacity
-            && let Some(oldest) = visits.pop_front()
-        {
-            oldest.abort();
-            let _ = oldest.await;
-        }
-        visits.push_back(tokio::spawn(visit(socket, peer, site.clone())));
-    }
-}
-
-async fn visit(socket: TcpStream, peer: SocketAddr, site: Arc<Site>) {
-    let log = |what: &dyn std::fmt::Display| {
-        if site.verbose {
-            output::note(format_args!("{peer} {}", output::escape(&what.to_string())));
-        }
-    };
-    let serve = async {
-        let (stream, visitor) = site.acceptor.accept(socket).await?;
-        log(&visitor.group);
-        http::answer(stream, &visitor).await
-    };
-    match tokio::time::timeout(site.timeout, serve).await {
-        Ok(Ok(())) => {}
-        Ok(Err(error)) => log(&format_args!("failed: {error}")),
-        Err(_) => log(&"timed out"),
-    }
 }

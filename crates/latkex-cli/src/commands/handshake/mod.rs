@@ -1,11 +1,13 @@
 //! `latkex handshake`
 
+mod loopback;
+
 use latkex::Kem;
 use latkex_probe::Group;
 use serde::Serialize;
 
+use self::loopback::Peers;
 use crate::identity::{Identity, KeyKind};
-use crate::loopback::{self, Peers};
 use crate::names::{self, UsableGroup};
 use crate::outcome::{Context, Failure, Outcome, Verdict};
 use crate::output::{self, Format};

@@ -1,11 +1,12 @@
 //! `latkex bench`
 
+mod circuits;
+
 use std::error::Error;
 
 use latkex::Kem;
 use serde::Serialize;
 
-use crate::circuit_bench;
 use crate::names::{self, UsableGroup};
 use crate::outcome::{Context, Failure, Outcome, Verdict};
 use crate::output::{self, Format};
@@ -38,7 +39,7 @@ struct Report {
     /// X25519 from aws-lc-rs, measured in the same rounds.
     baseline: Row,
     schemes: Vec<Row>,
-    circuit_handshakes: Vec<circuit_bench::Row>,
+    circuit_handshakes: Vec<circuits::Row>,
 }
 
 #[derive(Serialize)]
@@ -76,15 +77,16 @@ pub fn run(args: Args) -> Outcome {
     kems.iter().for_each(names::warn_if_weak);
     let mut report = measure(&kems, args.rounds.into())?;
     if with_circuits {
-        report.circuit_handshakes = circuit_bench::measure(Box::new(|| Ok(x25519_exchange()?)), args.rounds.into())?;
+        report.circuit_handshakes = circuits::measure(Box::new(|| Ok(x25519_exchange()?)), args.rounds.into())?;
     }
     if args.format.json {
         output::json(&report)?;
     } else {
-        let schemes = (!args.circuits).then(|| table(&report));
-        for table in schemes.into_iter().chain(with_circuits.then(|| circuit_bench::table(&report.circuit_handshakes)))
-        {
-            output::line(format_args!("{table}\n"))?;
+        if !args.circuits {
+            output::line(format_args!("{}\n", table(&report)))?;
+        }
+        if with_circuits {
+            output::line(format_args!("{}\n", circuits::table(&report.circuit_handshakes)))?;
         }
         output::line(format_args!("Sizes are in bytes and times in µs. Back end: {}.", report.backend))?;
     }
@@ -111,10 +113,9 @@ fn x25519_exchange() -> Result<Steps<3>, rustls::Error> {
     let x25519 = UsableGroup::x25519().exchange;
     timing::exchange(
         || {
-            x25519
-                .start()
-                .map(|started| (started.pub_key().to_vec(), started))
-                .map(|(public, started)| (started, public))
+            let started = x25519.start()?;
+            let public = started.pub_key().to_vec();
+            Ok((started, public))
         },
         |public| x25519.start_and_complete(public).map(|completed| (completed.pub_key, completed.secret)),
         |started, share| started.complete(share),

@@ -1,0 +1,113 @@
+//! `latkex openssl`
+
+mod check;
+mod edit;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use latkex_config::{Edit, Error, Groups, OpenSsl};
+
+use crate::outcome::{Context, Failure, Outcome, Verdict};
+use crate::output::{self, Format};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    /// OpenSSL's configuration file [default: $OPENSSL_CONF, or else the system's]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The provider, liblatkex_openssl.so [default: beside this program, or in OpenSSL's module folder]
+    #[arg(long, global = true, value_name = "FILE")]
+    module: Option<PathBuf>,
+    /// TLS groups, separated by colons: the whole list for `config`, the ones to put first for `enable`, the ones to
+    /// require for `check` [default: X25519MLKEM768]
+    #[arg(long, global = true, value_name = "LIST")]
+    groups: Option<Groups>,
+    /// The OpenSSL to test with [default: the system's]
+    #[arg(long, global = true, value_name = "FILE")]
+    libssl: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Print a stand-alone configuration for OPENSSL_CONF; with --config, a copy of that file with latkex enabled
+    Config,
+    /// Add the provider to a configuration and put the hybrid group first, once a handshake has proved the result
+    Enable(edit::Args),
+    /// Undo `enable`, keeping any edits made since
+    Disable(edit::Args),
+    /// Prove by a handshake that a configuration is post-quantum, or name the cause and the cure
+    Check {
+        /// Test with the libssl that this program uses, if it uses one
+        #[arg(long, value_name = "FILE", conflicts_with = "libssl")]
+        program: Option<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+    },
+    #[command(hide = true)]
+    Worker,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Problem(_) => Self::refused(error),
+            Error::BadGroups(_) => Self::usage(error),
+            _ => Self::unknown(error),
+        }
+    }
+}
+
+pub fn run(Args { action, options }: Args) -> Outcome {
+    match action {
+        Action::Config => print_config(&options)?,
+        Action::Enable(args) => {
+            let openssl = open(options.libssl.as_deref())?;
+            edit::finish(&openssl, &options.enable(&openssl)?, &args)?;
+        }
+        Action::Disable(args) => {
+            let openssl = open(options.libssl.as_deref())?;
+            edit::finish(&openssl, &latkex_config::disable(&openssl, &options.config_file(&openssl))?, &args)?;
+        }
+        Action::Check { program, format } => return check::run(&options, program.as_deref(), format),
+        Action::Worker => latkex_config::worker().context("cannot answer")?,
+    }
+    Ok(Verdict::Yes)
+}
+
+fn open(libssl: Option<&Path>) -> Result<OpenSsl, Error> {
+    OpenSsl::new(&["openssl", "worker"], libssl)
+}
+
+impl Options {
+    fn config_file(&self, openssl: &OpenSsl) -> PathBuf {
+        let from_environment = env::var_os("OPENSSL_CONF").filter(|path| !path.is_empty()).map(PathBuf::from);
+        self.config.clone().or(from_environment).unwrap_or_else(|| openssl.system_config())
+    }
+
+    fn enable(&self, openssl: &OpenSsl) -> Result<Edit, Error> {
+        let module = latkex_config::find_module(self.module.as_deref(), Some(openssl))?;
+        latkex_config::enable(openssl, &self.config_file(openssl), &module, &self.groups.clone().unwrap_or_default())
+    }
+}
+
+fn print_config(options: &Options) -> Result<(), Failure> {
+    let openssl = open(options.libssl.as_deref());
+    if options.config.is_some() {
+        return output::bytes(options.enable(&openssl?)?.contents());
+    }
+    // The file may be meant for another OpenSSL, so this host needs none.
+    let module = latkex_config::find_module(options.module.as_deref(), openssl.as_ref().ok())?;
+    if options.groups.as_ref().is_some_and(|groups| !groups.has_classical()) {
+        output::warn("with no classical group, such as X25519 or P-256, older clients and servers cannot connect");
+    }
+    output::bytes(latkex_config::standalone(&module, options.groups.as_ref())?.as_bytes())
+}
