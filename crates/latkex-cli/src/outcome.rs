@@ -16,6 +16,16 @@ pub enum Verdict {
     Unknown = 3,
 }
 
+impl Verdict {
+    /// This verdict, once its report is `printed`. It outlasts a closed pipe: `… | head` must not turn a no into a yes.
+    pub fn after(self, printed: Result<(), Failure>) -> Outcome {
+        match printed {
+            Ok(()) | Err(Failure::ClosedPipe) => Ok(self),
+            Err(failure) => Err(failure),
+        }
+    }
+}
+
 /// Why a command stopped early.
 #[derive(Debug)]
 pub enum Failure {

@@ -112,8 +112,6 @@ fn a_secret_file_that_is_the_output_keeps_the_ciphertext() {
 fn a_closed_pipe_is_no_success_when_a_secret_file_is_owed() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("secret");
-    let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
-    let mut command = latkex(&["exchange", "initiate", "--secret-file", path.to_str().unwrap()]);
-    let ended = finish(command.stdout(closed).spawn().unwrap(), b"");
+    let ended = run_into_closed_pipe(&["exchange", "initiate", "--secret-file", path.to_str().unwrap()]);
     assert_eq!((ended.status, ended.stderr.as_str(), path.exists()), (Some(3), "", false));
 }

@@ -17,8 +17,7 @@ fn the_status_is_0_if_all_are_post_quantum_else_1_if_any_is_not_else_3() {
         assert_eq!(reported, targets);
     }
 
-    let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
-    let ended = finish(latkex(&["probe", no]).stdout(closed).spawn().unwrap(), b"");
+    let ended = run_into_closed_pipe(&["probe", no]);
     assert_eq!((ended.status, ended.stderr.as_str()), (Some(1), ""));
 }
 

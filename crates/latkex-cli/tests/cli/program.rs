@@ -27,6 +27,13 @@ pub fn feed(arguments: &[&str], input: impl AsRef<[u8]>) -> Ended {
     finish(latkex(arguments).spawn().unwrap(), input.as_ref())
 }
 
+/// Runs the program with an output that nobody reads.
+pub fn run_into_closed_pipe(arguments: &[&str]) -> Ended {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    finish(latkex(arguments).stdout(writer).spawn().unwrap(), b"")
+}
+
 pub fn finish(mut child: Child, input: &[u8]) -> Ended {
     let mut stdin = child.stdin.take().unwrap();
     let output = thread::scope(|scope| {

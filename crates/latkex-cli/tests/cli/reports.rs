@@ -106,9 +106,20 @@ fn the_back_end_can_be_capped_but_not_misspelt() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     for arguments in [&["list"][..], &["man"], &["completions", "bash"], &["exchange", "initiate"], &["--help"]] {
-        let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
-        let ended = finish(latkex(arguments).stdout(closed).spawn().unwrap(), b"");
+        let ended = run_into_closed_pipe(arguments);
         assert_eq!((ended.status, ended.stderr.as_str()), (Some(0), ""), "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_does_not_turn_a_no_into_a_yes() {
+    let no_program = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
+    for arguments in [
+        &["openssl", "check", "--program", no_program][..],
+        &["openssl", "check", "--program", no_program, "--json"],
+        &["estimate", "search", "--quantum", "1000", "--n", "256", "--json"],
+    ] {
+        assert_eq!(run_into_closed_pipe(arguments).status, Some(1), "{arguments:?}");
     }
 }
 

@@ -98,22 +98,22 @@ pub fn run(args: Args, format: Format) -> Outcome {
     })?;
     drop(bar);
 
-    if format.json {
-        output::json(&json!({"model": "frodo", "sets": found.iter().map(to_json).collect::<Vec<_>>()}))?;
-    }
-    let Some(first) = found.first() else {
-        output::note("No parameters in the grid meet the goal. Try a wider one, such as --n 256..2048 --logq 10..16.");
-        return Ok(Verdict::No);
-    };
     if let Some(caveat) = found.iter().find_map(|set| set.caveat) {
         output::warn(caveat);
     }
-    if args.name_only {
-        output::line(first.name())?;
-    } else if !format.json {
-        print_table(&found, args.all_draws)?;
+    let printed = match found.first() {
+        _ if format.json => {
+            output::json(&json!({"model": "frodo", "sets": Value::from_iter(found.iter().map(to_json))}))
+        }
+        Some(first) if args.name_only => output::line(first.name()),
+        Some(_) => print_table(&found, args.all_draws),
+        None => Ok(()),
+    };
+    if found.is_empty() {
+        output::note("No parameters in the grid meet the goal. Try a wider one, such as --n 256..2048 --logq 10..16.");
+        return Verdict::No.after(printed);
     }
-    Ok(Verdict::Yes)
+    Verdict::Yes.after(printed)
 }
 
 fn to_json(set: &Found) -> Value {

@@ -24,8 +24,7 @@ pub fn run(options: &Options, program: Option<&Path>, format: Format) -> Outcome
     facts.extend(report.negotiated.clone().map(|group| ("negotiated", group)));
 
     let verdict = if report.problem.is_none() { Verdict::Yes } else { Verdict::No };
-    if format.json { print_json(&report, facts) } else { print_text(&report, facts, program.is_some()) }?;
-    Ok(verdict)
+    verdict.after(if format.json { print_json(&report, facts) } else { print_text(&report, facts, program.is_some()) })
 }
 
 /// Runs the check, and notes what it was run on.

@@ -85,14 +85,12 @@ pub fn run(args: Args) -> Outcome {
         (_, true) => print::csv(&findings),
         _ => print::table(&findings),
     };
-    match printed {
-        Ok(()) => output::note(print::summary(&findings)),
-        // `latkex probe … | head` must not turn a failed check into a success.
-        Err(Failure::ClosedPipe) => {}
-        Err(failure) => return Err(failure),
+    if printed.is_ok() {
+        output::note(print::summary(&findings));
     }
     let any = |verdict| findings.iter().any(|finding| finding.verdict(&required) == verdict);
-    Ok([Verdict::No, Verdict::Unknown].into_iter().find(|&verdict| any(verdict)).unwrap_or(Verdict::Yes))
+    let worst = [Verdict::No, Verdict::Unknown].into_iter().find(|&verdict| any(verdict));
+    worst.unwrap_or(Verdict::Yes).after(printed)
 }
 
 impl Finding {
