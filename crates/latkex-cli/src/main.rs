@@ -2,6 +2,7 @@
 
 mod commands;
 mod examples;
+mod file;
 mod identity;
 mod limits;
 mod names;

@@ -1,13 +1,12 @@
 //! `latkex exchange`
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, IsTerminal, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufRead, IsTerminal, Read};
+use std::path::PathBuf;
 
 use latkex::{Kem, SharedSecret};
-use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
+use crate::file::{self, Readers};
 use crate::outcome::{Context, Failure, Outcome, Verdict};
 use crate::{names, output};
 
@@ -42,10 +41,9 @@ pub fn run(args: Args) -> Outcome {
     let (Role::Initiate(side) | Role::Respond(side)) = &args.role;
     let kem = &side.scheme;
     names::warn_if_weak(kem);
-    let cannot_write = |path: &Path| format!("cannot write {}", path.display());
     if let Some(path) = &side.secret_file {
         // Find this out before the peer has a secret that we can't keep.
-        SecretFile::open(path).map(drop).context(cannot_write(path))?;
+        file::check_writable(path)?;
     }
 
     let play = if matches!(args.role, Role::Initiate(_)) { initiate } else { respond };
@@ -57,7 +55,7 @@ pub fn run(args: Args) -> Outcome {
 
     let line = hex_line(shared.as_ref());
     match &side.secret_file {
-        Some(path) => SecretFile::open(path).and_then(|file| file.write(&line)).context(cannot_write(path))?,
+        Some(path) => file::write(path, &line, Readers::Owner)?,
         None => output::bytes(&line)?,
     }
     Ok(Verdict::Yes)
@@ -119,38 +117,4 @@ fn decode_hex(line: &[u8]) -> Result<Vec<u8>, String> {
         return Err(format!("it has {stranger:?} after {index} digits"));
     }
     base16ct::mixed::decode_vec(digits).map_err(|_| format!("it has an odd number of digits, {}", digits.len()))
-}
-
-enum SecretFile {
-    /// Written beside its place and renamed, so that it is private from the start and never half-written.
-    Regular(NamedTempFile, PathBuf),
-    /// A pipe, a device or a file that the shell has opened for us, which must not be replaced.
-    Special(PathBuf),
-}
-
-impl SecretFile {
-    fn open(path: &Path) -> io::Result<Self> {
-        let is_descriptor =
-            ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|place| path.starts_with(place));
-        match fs::metadata(path) {
-            Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-            Ok(found) if is_descriptor || !found.is_file() => Ok(Self::Special(path.to_owned())),
-            _ => {
-                let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-                let draft = NamedTempFile::new_in(path.parent().unwrap_or(&path)).map_err(|error| error.kind())?;
-                Ok(Self::Regular(draft, path))
-            }
-        }
-    }
-
-    fn write(self, line: &[u8]) -> io::Result<()> {
-        match self {
-            Self::Regular(mut draft, path) => {
-                draft.write_all(line)?;
-                draft.as_file().sync_all()?;
-                Ok(draft.persist(path).map(drop)?)
-            }
-            Self::Special(path) => File::options().append(true).open(path)?.write_all(line),
-        }
-    }
 }

@@ -179,6 +179,22 @@ fn pictures_are_written_whole_or_not_at_all() {
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_picture_follows_a_link_and_keeps_the_mode() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [file, link] = ["file.svg", "link.svg"].map(|name| folder.path().join(name));
+    fs::write(&file, "earlier").unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&file, &link).unwrap();
+
+    assert_eq!(run(&["estimate", "ML-KEM-768", "--plot", link.to_str().unwrap()]).status, Some(0));
+    assert!(link.is_symlink() && fs::read_to_string(&file).unwrap().contains("</svg>"));
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
 #[test]
 fn nonsense_is_refused_with_its_cause() {
     for (arguments, cause) in [

@@ -6,15 +6,16 @@ mod page;
 mod tls;
 
 use std::collections::HashSet;
+use std::fs;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
 use latkex_probe::Group;
 use serde::Serialize;
 
 use self::connections::Site;
+use crate::file::{self, Readers};
 use crate::identity::{Identity, KeyKind};
 use crate::limits;
 use crate::names::{self, UsableGroup};
@@ -90,7 +91,7 @@ pub fn run(args: Args) -> Outcome {
     tokio::runtime::Runtime::new().context("cannot start the server's threads")?.block_on(async {
         let listener = connections::listen(address).context(format_args!("cannot listen on {address}"))?;
         if let Some(path) = &args.write_cert {
-            write_certificate(path, &identity).context(format_args!("cannot write {}", path.display()))?;
+            write_certificate(path, &identity)?;
         }
         announce(&args, listener.local_addr().context("cannot tell the port")?)?;
         match connections::accept_forever(listener, site).await {}
@@ -104,14 +105,18 @@ fn own_names(address: IpAddr) -> Vec<String> {
     names
 }
 
-fn write_certificate(path: &std::path::Path, identity: &Identity) -> io::Result<()> {
-    let text = pem::encode(&pem::Pem::new("CERTIFICATE", identity.certificate().to_vec()));
+fn write_certificate(path: &Path, identity: &Identity) -> Result<(), Failure> {
+    const MARK: &str = "latkex serve";
+
     // Each run has a new certificate, so an earlier run's may go. Any other may be the only copy.
-    let is_ours = |old: Vec<u8>| old.is_empty() || old.starts_with(b"latkex serve");
-    if path.is_file() && !is_ours(fs::read(path)?) {
-        return Err(io::Error::other("it exists, and is not from an earlier run"));
+    let is_ours = |old: Vec<u8>| old.is_empty() || old.starts_with(MARK.as_bytes());
+    if path.is_file() && !fs::read(path).is_ok_and(is_ours) {
+        let path = path.display();
+        return Err(Failure::unknown(format_args!("cannot write {path}: it exists, and is not from an earlier run")));
     }
-    fs::write(path, format!("latkex serve: a self-signed certificate, good until that server stops\r\n{text}"))
+    let block = pem::encode(&pem::Pem::new("CERTIFICATE", identity.certificate().to_vec()));
+    let text = format!("{MARK}: a self-signed certificate, good until that server stops\r\n{block}");
+    file::write(path, text.as_bytes(), Readers::Usual)
 }
 
 fn announce(args: &Args, address: SocketAddr) -> Result<(), Failure> {

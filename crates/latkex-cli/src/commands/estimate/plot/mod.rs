@@ -4,9 +4,7 @@ mod frontier;
 mod noise;
 
 use std::error::Error;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::{fs, io, process};
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -14,6 +12,7 @@ use plotters::prelude::*;
 pub use frontier::{Point, frontier};
 pub use noise::noise;
 
+use crate::file::{self, Readers};
 use crate::outcome::{Context, Failure};
 
 const FONT: &str = "sans-serif";
@@ -40,13 +39,7 @@ fn save(path: &Path, size: (u32, u32), draw: impl FnOnce(&Canvas) -> Drawn) -> R
     let drawn = canvas.fill(&WHITE).map_err(Into::into).and_then(|()| draw(&canvas));
     drawn.and_then(|()| Ok(canvas.present()?)).context("cannot draw the picture")?;
     drop(canvas);
-    replace_file(path, svg.as_bytes()).context(format_args!("cannot write {}", path.display()))
-}
-
-fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let draft = path.with_file_name(format!(".latkex-plot-{}", process::id()));
-    let written = fs::File::create_new(&draft)?.write_all(contents).and_then(|()| fs::rename(&draft, path));
-    written.inspect_err(|_| drop(fs::remove_file(&draft)))
+    file::write(path, svg.as_bytes(), Readers::Usual)
 }
 
 fn font(size: u32) -> TextStyle<'static> {
