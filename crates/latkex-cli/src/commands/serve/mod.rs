@@ -69,14 +69,19 @@ fn parse_groups(list: &str) -> Result<GroupList, String> {
     Ok(groups)
 }
 
-fn parse_address(text: &str) -> Result<SocketAddr, String> {
-    if let Ok(port) = text.trim_start_matches(':').parse() {
-        return Ok((Ipv4Addr::LOCALHOST, port).into());
+fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+    const EXPECTED: &str = "expected something like 8443, 0.0.0.0 or [::1]:8443";
+
+    if let Ok(address) = text.trim_matches(['[', ']']).parse::<IpAddr>() {
+        return Ok((address, USUAL_PORT).into());
     }
-    let host = text.trim_matches(['[', ']']);
-    let found = text.to_socket_addrs().or_else(|_| (host, USUAL_PORT).to_socket_addrs());
-    let address = found.ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
-    address.ok_or_else(|| "expected something like 8443, 0.0.0.0 or [::1]:8443".into())
+    // The resolver would take any number for an IPv4 address.
+    let port = text.strip_prefix(':').unwrap_or(text);
+    if port.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Ok((Ipv4Addr::LOCALHOST, port.parse().map_err(|_| "a port is a number up to 65535")?).into());
+    }
+    let found = if text.contains(':') { text.to_socket_addrs() } else { (text, USUAL_PORT).to_socket_addrs() };
+    found.ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6)).ok_or(EXPECTED)
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -141,4 +146,27 @@ fn announce(args: &Args, address: SocketAddr) -> Result<(), Failure> {
     }
     output::note("Press Ctrl-C to stop.");
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_address;
+
+    #[test]
+    fn an_address_a_port_or_both_are_told_apart() {
+        for (text, expected) in [
+            ("443", "127.0.0.1:443"),
+            (":0", "127.0.0.1:0"),
+            ("0.0.0.0", "0.0.0.0:8443"),
+            ("::", "[::]:8443"),
+            ("::1", "[::1]:8443"),
+            ("[::1]", "[::1]:8443"),
+            ("[::1]:443", "[::1]:443"),
+        ] {
+            assert_eq!(parse_address(text).unwrap().to_string(), expected);
+        }
+        for text in ["", "65536", "127.0.0.1:65536", "127.0.0.1:"] {
+            assert!(parse_address(text).is_err(), "{text:?}");
+        }
+    }
 }
