@@ -74,7 +74,14 @@ fn respond(kem: &Kem) -> Result<SharedSecret, Failure> {
 }
 
 fn failure(error: latkex::Error) -> Failure {
-    if error.is_peer_fault() { Failure::refused(error) } else { Failure::unknown(error) }
+    match error {
+        // Reading on for more digits would leave us waiting on a peer whose message is simply too short.
+        latkex::Error::Length { expected, actual, .. } if actual < expected => {
+            Failure::refused(format_args!("{error}; if its hex is wrapped, join the lines"))
+        }
+        _ if error.is_peer_fault() => Failure::refused(error),
+        _ => Failure::unknown(error),
+    }
 }
 
 /// In constant time, because it may be the secret.

@@ -56,6 +56,7 @@ fn hex_may_be_written_in_any_usual_way() {
 fn a_bad_message_is_status_1_with_its_cause() {
     for (input, cause) in [
         ("00".repeat(1183), "1183"),
+        (format!("{}\n", "00".repeat(32)).repeat(37), "join the lines"),
         ("ff".repeat(1184), "coefficient"),
         ("abc".into(), "odd number"),
         ("00\x1b".into(), r"'\u{1b}' after 2 digits"),
