@@ -28,7 +28,7 @@ struct Options {
     #[arg(long, global = true, value_name = "FILE")]
     module: Option<PathBuf>,
     /// TLS groups, separated by colons: the whole list for `config`, the ones to put first for `enable`, the ones to
-    /// require for `check` [default: X25519MLKEM768]
+    /// require for `check` [default: X25519MLKEM768; `config` adds the usual classical groups]
     #[arg(long, global = true, value_name = "LIST")]
     groups: Option<Groups>,
     /// The OpenSSL to test with [default: the system's]
