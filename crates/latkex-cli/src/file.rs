@@ -46,7 +46,10 @@ impl Destination {
             _ => {
                 let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
                 // The whole error would name the draft, which the user has never heard of.
-                let draft = draft_for(&path, readers).map_err(|error| error.kind())?;
+                let draft = draft_for(&path, readers).map_err(|error| match error.kind() {
+                    io::ErrorKind::NotFound => io::Error::other("its folder does not exist"),
+                    kind => kind.into(),
+                })?;
                 Ok(Self::Regular(draft, path))
             }
         }

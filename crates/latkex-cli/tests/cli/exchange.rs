@@ -90,9 +90,10 @@ fn a_secret_file_is_private_and_changes_only_on_success() {
 #[test]
 fn a_secret_file_that_cannot_be_written_stops_the_exchange_at_its_start() {
     let folder = tempfile::tempdir().unwrap();
-    for path in [folder.path(), &folder.path().join("missing/secret")] {
+    for (path, cause) in [(folder.path(), "is a directory"), (&folder.path().join("missing/secret"), "does not exist")]
+    {
         let ended = run(&["exchange", "initiate", "--secret-file", path.to_str().unwrap()]);
-        ended.assert_failed(3, "cannot write");
+        ended.assert_failed(3, cause);
         assert_eq!(ended.stdout, "");
     }
 }
