@@ -56,6 +56,7 @@ fn hex_may_be_written_in_any_usual_way() {
 fn a_bad_message_is_status_1_with_its_cause() {
     for (input, cause) in [
         ("00".repeat(1183), "1183"),
+        (format!("{}\n", "00".repeat(32)).repeat(37), "join the lines"),
         ("ff".repeat(1184), "coefficient"),
         ("abc".into(), "odd number"),
         ("00\x1b".into(), r"'\u{1b}' after 2 digits"),
@@ -89,9 +90,10 @@ fn a_secret_file_is_private_and_changes_only_on_success() {
 #[test]
 fn a_secret_file_that_cannot_be_written_stops_the_exchange_at_its_start() {
     let folder = tempfile::tempdir().unwrap();
-    for path in [folder.path(), &folder.path().join("missing/secret")] {
+    for (path, cause) in [(folder.path(), "is a directory"), (&folder.path().join("missing/secret"), "does not exist")]
+    {
         let ended = run(&["exchange", "initiate", "--secret-file", path.to_str().unwrap()]);
-        ended.assert_failed(3, "cannot write");
+        ended.assert_failed(3, cause);
         assert_eq!(ended.stdout, "");
     }
 }
@@ -112,8 +114,6 @@ fn a_secret_file_that_is_the_output_keeps_the_ciphertext() {
 fn a_closed_pipe_is_no_success_when_a_secret_file_is_owed() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("secret");
-    let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
-    let mut command = latkex(&["exchange", "initiate", "--secret-file", path.to_str().unwrap()]);
-    let ended = finish(command.stdout(closed).spawn().unwrap(), b"");
+    let ended = run_into_closed_pipe(&["exchange", "initiate", "--secret-file", path.to_str().unwrap()]);
     assert_eq!((ended.status, ended.stderr.as_str(), path.exists()), (Some(3), "", false));
 }
