@@ -1,6 +1,6 @@
-//! The arithmetic behind [latkex](https://docs.rs/latkex). Use that crate: this interface may change in any release.
+//! The arithmetic behind the `latkex` crate. Use that one: this interface may change in any release.
 //!
-//! Each kernel is written once, in safe code, over a 256-bit vector type, and compiled for every [`Backend`]. All
+//! Each kernel is written once, in safe code, over an abstract vector type, and compiled for every [`Backend`]. All
 //! kernels take time independent of the values that they work on, except those whose names end in `_vartime`.
 //!
 //! ```
@@ -42,6 +42,8 @@ pub mod newhope;
 pub mod ntru;
 pub mod pack;
 pub mod secret;
+#[cfg(feature = "yardstick")]
+pub mod yardstick;
 
 pub use aes::NoiseSource;
 pub use backend::Backend;

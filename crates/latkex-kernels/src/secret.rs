@@ -1,4 +1,12 @@
 //! The small vocabulary for handling secrets: wipe, compare, choose, and declare public.
+//!
+//! ```
+//! use latkex_kernels::secret::{SecretBytes, copy_if, equal};
+//!
+//! let mut key = SecretBytes([0; 4]);
+//! copy_if(equal(b"tag", b"tag"), b"good", &mut *key);
+//! assert_eq!(&*key, b"good");
+//! ```
 
 use alloc::{boxed::Box, vec::Vec};
 use bytemuck::{Pod, Zeroable};

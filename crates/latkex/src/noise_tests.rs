@@ -65,14 +65,14 @@ fn probability(kem: &Kem, x: i32) -> f64 {
     }
 }
 
-/// Every count must be within five standard deviations of its mean, with room for a stray in the far tail.
+/// No count may be less likely than one five standard deviations out. Chernoff's bound holds in the far tail too.
 fn assert_distributed(kem: &Kem, samples: &[i8]) {
     let mut counts = [0.0; 256];
     samples.iter().for_each(|&x| counts[x as u8 as usize] += 1.0);
     for x in i8::MIN..=i8::MAX {
         let (count, mean) = (counts[x as u8 as usize], samples.len() as f64 * probability(kem, x.into()));
-        let allowed = 5.0 * mean.sqrt() + if mean > 1e-4 { 2.0 } else { 0.0 };
-        assert!((count - mean).abs() <= allowed, "{kem}: {x} came {count} times instead of {mean}");
+        let surprise = if count > 0.0 { count * (count / mean).ln() - count + mean } else { mean };
+        assert!(surprise <= 5.0 * 5.0 / 2.0, "{kem}: {x} came {count} times instead of {mean}");
     }
 }
 

@@ -3,6 +3,7 @@
 //! Usage: `exchange-bench RESULTS.json [--check] [SCHEME…]`.
 
 mod classical;
+mod floor;
 mod peers;
 mod report;
 mod threads;
@@ -12,6 +13,7 @@ mod timing;
 use anyhow::{Context, Result, ensure};
 use latkex::{Kem, Status};
 
+use floor::Prices;
 use report::Row;
 
 const ROUNDS: usize = 40;
@@ -42,13 +44,18 @@ fn main() -> Result<()> {
     let (labels, mut contenders): (Vec<_>, Vec<_>) =
         entries.into_iter().map(|(scheme, by, run)| ((scheme, by), run)).unzip();
     eprintln!("{ROUNDS} rounds of {} contenders", contenders.len());
+    contenders.extend(floor::yardsticks().map(|run| -> Contender { run }));
     let times = timing::best_rounds(&mut contenders, ROUNDS, || ())?;
-    let rows: Vec<_> =
-        labels.into_iter().zip(&times).map(|((scheme, by), steps)| Row::new(scheme, by, steps, &times[0])).collect();
+    let prices = Prices::new(&times[labels.len()..]);
+    let rows: Vec<_> = labels
+        .into_iter()
+        .zip(&times)
+        .map(|((scheme, by), steps)| Row::new(scheme, by, steps, &times[0], prices.as_ref()))
+        .collect();
     let scaling = if names.is_empty() { threads::measure(&Kem::default())? } else { Vec::new() };
 
-    report::print(&rows, &scaling);
-    std::fs::write(&results, format!("{:#}\n", report::json(&rows, &scaling)))
+    report::print(&rows, prices.as_ref(), &scaling);
+    std::fs::write(&results, format!("{:#}\n", report::json(&rows, prices.as_ref(), &scaling)))
         .with_context(|| format!("cannot write {results}"))?;
     eprintln!("saved as {results}");
     let missed: Vec<_> = rows.iter().filter(|row| row.misses_its_target()).map(|row| row.scheme.as_str()).collect();

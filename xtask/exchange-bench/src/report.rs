@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::floor::{self, Prices, Work};
 use crate::threads::Throughput;
 use crate::timing::{Steps, microseconds, total};
 
@@ -31,15 +32,45 @@ pub struct Row {
     in_x: f64,
     must_reach: Option<f64>,
     aim: Option<f64>,
+    floor: Option<Floor>,
+}
+
+struct Floor {
+    work: [Work; 3],
+    steps: [f64; 3],
+    in_x: f64,
+}
+
+impl Floor {
+    fn new(scheme: &str, prices: &Prices, unit: &Steps<3>) -> Option<Self> {
+        let work = floor::work(&latkex::Kem::by_name(scheme).ok()?)?;
+        let steps = work.each_ref().map(|step| prices.of(step));
+        Some(Self { work, steps, in_x: steps.iter().sum::<f64>() / microseconds(total(unit)) })
+    }
+
+    fn json(&self) -> Value {
+        let count = |of: fn(&Work) -> usize| self.work.iter().map(of).sum::<usize>();
+        json!({
+            "permutations": count(Work::permutations),
+            "aes_rounds": count(|work| work.aes_rounds),
+            "multiplications": count(|work| work.multiplications),
+            "microseconds": by_step(self.steps),
+        })
+    }
+}
+
+fn by_step([generate, encapsulate, decapsulate]: [f64; 3]) -> Value {
+    json!({ "generate": generate, "encapsulate": encapsulate, "decapsulate": decapsulate })
 }
 
 impl Row {
-    pub fn new(scheme: String, by: &'static str, steps: &Steps<3>, unit: &Steps<3>) -> Self {
+    pub fn new(scheme: String, by: &'static str, steps: &Steps<3>, unit: &Steps<3>, prices: Option<&Prices>) -> Self {
         let has_targets = by == US && latkex::backend() != "portable";
         let targets = TARGETS.iter().find(|(name, ..)| has_targets && *name == scheme);
         let (must_reach, aim) = targets.map(|&(_, must_reach, aim)| (must_reach, aim)).unzip();
         let in_x = total(steps).div_duration_f64(total(unit));
-        Self { scheme, by, steps: steps.map(microseconds), in_x, must_reach, aim }
+        let floor = prices.filter(|_| by == US).and_then(|prices| Floor::new(&scheme, prices, unit));
+        Self { scheme, by, steps: steps.map(microseconds), in_x, must_reach, aim, floor }
     }
 
     pub fn misses_its_target(&self) -> bool {
@@ -58,7 +89,7 @@ impl Row {
     }
 }
 
-pub fn print(rows: &[Row], scaling: &[Throughput]) {
+pub fn print(rows: &[Row], prices: Option<&Prices>, scaling: &[Throughput]) {
     let line = |scheme: &str, by: &str, figures: &[String], remark: &str| {
         let figures: String = figures.iter().map(|figure| format!("{figure:>12}")).collect();
         println!("{}", format!("{scheme:<26}{by:<15}{figures}  {remark}").trim_end());
@@ -68,13 +99,26 @@ pub fn print(rows: &[Row], scaling: &[Throughput]) {
     line(
         "Scheme",
         "By",
-        &["Generate", "Encapsulate", "Decapsulate", "In X", "Must reach", "Aim"].map(String::from),
+        &["Generate", "Encapsulate", "Decapsulate", "In X", "Floor", "Must reach", "Aim"].map(String::from),
         "",
     );
     for row in rows {
         let steps = row.steps.map(|step| format!("{step:.1}"));
         let targets = [row.must_reach, row.aim].map(|target| target.map(|x| format!("{x:.2}")).unwrap_or_default());
-        line(&row.scheme, row.by, &[&steps[..], &[format!("{:.3}", row.in_x)], &targets].concat(), &row.remark(rows));
+        let in_x = [Some(row.in_x), row.floor.as_ref().map(|floor| floor.in_x)];
+        let in_x = in_x.map(|figure| figure.map(|x| format!("{x:.3}")).unwrap_or_default());
+        line(&row.scheme, row.by, &[&steps[..], &in_x, &targets].concat(), &row.remark(rows));
+    }
+    if let Some(prices) = prices {
+        println!(
+            "\nFloors take {:.0} ns for a Keccak permutation, {:.0} ns for {} at once, {:.1} ps for an AES round and {:.2} ps for \
+             a multiplication.",
+            prices.single_permutation * 1e3,
+            prices.parallel_permutation * prices.lanes as f64 * 1e3,
+            prices.lanes,
+            prices.aes_round * 1e6,
+            prices.multiplication * 1e6,
+        );
     }
     if let Some(one) = scaling.first() {
         let describe = |many: &Throughput| {
@@ -85,11 +129,12 @@ pub fn print(rows: &[Row], scaling: &[Throughput]) {
     }
 }
 
-pub fn json(rows: &[Row], scaling: &[Throughput]) -> Value {
+pub fn json(rows: &[Row], prices: Option<&Prices>, scaling: &[Throughput]) -> Value {
     let row = |row: &Row| {
         json!({
             "scheme": row.scheme, "implementation": row.by, "in_x": row.in_x, "must_reach": row.must_reach, "aim": row.aim,
-            "microseconds": { "generate": row.steps[0], "encapsulate": row.steps[1], "decapsulate": row.steps[2] },
+            "microseconds": by_step(row.steps),
+            "floor": row.floor.as_ref().map(|floor| floor.in_x), "unavoidable": row.floor.as_ref().map(Floor::json),
         })
     };
     let throughput = |each: &Throughput| json!({ "threads": each.threads, "exchanges_per_second": each.per_second });
@@ -97,6 +142,10 @@ pub fn json(rows: &[Row], scaling: &[Throughput]) -> Value {
         "cpu": cpu(),
         "backend": latkex::backend(),
         "x_microseconds": rows[0].steps.iter().sum::<f64>(),
+        "price_microseconds": prices.map(|prices| json!({
+            "single_permutation": prices.single_permutation, "parallel_permutation": prices.parallel_permutation,
+            "aes_round": prices.aes_round, "multiplication": prices.multiplication,
+        })),
         "rows": rows.iter().map(row).collect::<Vec<_>>(),
         "scaling": scaling.iter().map(throughput).collect::<Vec<_>>(),
     })

@@ -3,6 +3,14 @@
 //! This modulus has no NTT, but one factor of every product is noise. The other is cut into three limbs of 11 bits.
 //! A limb's product with noise is at most 2047·51·1024 < 8700·12289 in magnitude, so its residues mod 12289 and
 //! 18433 determine it, and both primes have a 16-bit NTT.
+//!
+//! ```
+//! use latkex_kernels::{Backend, bcns::{Noise, Transform}};
+//!
+//! let (backend, a) = (Backend::current(), [0x42; 4096]);
+//! let one = Noise::from_values_vartime(&std::array::from_fn(|i| (i == 0).into())).unwrap();
+//! assert_eq!(Transform::decode(backend, &a).mul_add(backend, &one.ntt(backend), &Noise::ZERO).bytes(), a);
+//! ```
 
 mod reconcile;
 mod sample;

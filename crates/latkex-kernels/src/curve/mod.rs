@@ -1,4 +1,13 @@
 //! Diffie–Hellman on X25519, P-256 and P-384, by the fastest code that the CPU can run.
+//!
+//! ```
+//! use latkex_kernels::{Backend, curve::Curve};
+//!
+//! let (mut share, mut shared) = ([0; 32], [0; 32]);
+//! assert!(Curve::X25519.public_key(Backend::current(), &[1; 32], &mut share));
+//! assert!(Curve::X25519.agree(Backend::current(), &[2; 32], &share, &mut shared));
+//! assert!(!Curve::X25519.agree(Backend::current(), &[2; 32], &[0; 32], &mut shared));
+//! ```
 
 #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod fast;

@@ -1,4 +1,12 @@
 //! The matrices of Frodo and FrodoKEM. Their moduli divide 2¹⁶, so arithmetic wraps and packing cuts it to size.
+//!
+//! ```
+//! use latkex_kernels::{Backend, frodo::Matrix};
+//!
+//! let (row, mut dot) = (Matrix::from_bytes(1, 2, &[3, 0, 4, 0]), Matrix::zeroed(1, 1));
+//! dot.add_product(Backend::current(), &row, &row);
+//! assert_eq!(dot.entries(), [25]);
+//! ```
 
 mod aes_source;
 mod product;

@@ -1,4 +1,12 @@
 //! SHA-3 and SHAKE (FIPS 202): one stream at a time, or many short jobs side by side in the permutation's lanes.
+//!
+//! ```
+//! use latkex_kernels::{Backend, keccak::{self, SHA3_256, SHAKE128}};
+//!
+//! let (mut digest, mut stream) = ([0; 32], [0; 500]);
+//! keccak::run(Backend::current(), [SHA3_256.job(b"a", b"bc", &mut digest), SHAKE128.job(b"", b"", &mut stream)]);
+//! assert_eq!((&digest[..2], &stream[..2]), (&[0x3a, 0x98][..], &[0x7f, 0x9c][..]));
+//! ```
 
 #[cfg(target_arch = "x86_64")]
 mod rounds;
@@ -61,7 +69,7 @@ impl Function {
     /// The hash of `first ‖ second`, for a reader that takes it in pieces or cannot know how much it needs.
     #[inline]
     pub fn stream(self, backend: Backend, first: &[u8], second: &[u8]) -> Stream {
-        let mut stream = Stream { backend, state: Single::ZERO, rate: self.rate, position: self.rate };
+        let mut stream = Stream { backend, state: Single::ZERO, rate: self.rate };
         self.job(first, second, &mut []).absorb(backend, &mut stream.state);
         stream
     }
@@ -132,27 +140,25 @@ fn absorb_bytes<const N: usize>(states: &mut impl States<N>, lane: usize, positi
     }
 }
 
-/// The output of one hash, to be read piece by piece. It is wiped when dropped.
+/// The output of one hash, to be read block by block. It is wiped when dropped.
 pub struct Stream {
     backend: Backend,
     state: Single,
     rate: usize,
-    /// How much of the current block has been read.
-    position: usize,
 }
 
 impl Stream {
-    /// Fills `output` with the next bytes.
+    /// The next block of output, which is as long as the function's rate.
+    #[inline]
+    pub fn next_block(&mut self) -> &[u8] {
+        self.state.permute(self.backend, [true]);
+        &must_cast_ref::<_, [u8; 200]>(&self.state.0)[..self.rate]
+    }
+
+    /// Fills `output` from the next blocks, and drops what is left of the last.
     pub fn read(&mut self, mut output: &mut [u8]) {
-        while !output.is_empty() {
-            if self.position == self.rate {
-                self.state.permute(self.backend, [true]);
-                self.position = 0;
-            }
-            let now;
-            (now, output) = output.split_at_mut(output.len().min(self.rate - self.position));
-            now.copy_from_slice(&must_cast_ref::<_, [u8; 200]>(&self.state.0)[self.position..][..now.len()]);
-            self.position += now.len();
+        while let Some(now) = output.split_off_mut(..output.len().min(self.rate)).filter(|now| !now.is_empty()) {
+            now.copy_from_slice(&self.next_block()[..now.len()]);
         }
     }
 }
@@ -162,14 +168,32 @@ pub fn run<'a>(backend: Backend, jobs: impl IntoIterator<Item = Job<'a>>) {
     run_queue(backend, &mut jobs.into_iter().fuse());
 }
 
+/// Calls a function that is generic over the lanes and the layout of states, with those of the back end.
+macro_rules! with_layout {
+    ($function:ident($backend:ident $(, $argument:expr)*)) => {
+        match $backend.isa() {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 => $function::<8, x86::Eight>($backend $(, $argument)*),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 | Isa::Avx2Vaes => $function::<4, x86::Four>($backend $(, $argument)*),
+            _ => $function::<4, Consecutive<4>>($backend $(, $argument)*),
+        }
+    };
+}
+
 fn run_queue(backend: Backend, queue: &mut dyn Iterator<Item = Job>) {
-    match backend.isa() {
-        #[cfg(target_arch = "x86_64")]
-        Isa::Avx512 => run_in_lanes::<8, x86::Eight>(backend, queue),
-        #[cfg(target_arch = "x86_64")]
-        Isa::Avx2 | Isa::Avx2Vaes => run_in_lanes::<4, x86::Four>(backend, queue),
-        _ => run_in_lanes::<4, Consecutive<4>>(backend, queue),
+    with_layout!(run_in_lanes(backend, queue));
+}
+
+/// Permutes one state, or one in every lane, and returns how many states that is.
+#[cfg(feature = "yardstick")]
+pub(crate) fn permute_repeatedly(backend: Backend, every_lane: bool, times: usize) -> usize {
+    fn repeat<const N: usize, S: States<N>>(backend: Backend, times: usize) -> usize {
+        let mut states = S::ZERO;
+        (0..times).for_each(|_| states.permute(backend, [true; N]));
+        N
     }
+    if every_lane { with_layout!(repeat(backend, times)) } else { repeat::<1, Single>(backend, times) }
 }
 
 fn run_in_lanes<const N: usize, S: States<N>>(backend: Backend, queue: &mut dyn Iterator<Item = Job>) {

@@ -1,4 +1,13 @@
 //! The ring of ML-KEM (FIPS 203): Z₃₃₂₉\[X\]/(X²⁵⁶ + 1).
+//!
+//! ```
+//! use latkex_kernels::{Backend, ml_kem::Poly};
+//!
+//! let (mut poly, mut message) = (Poly::ZERO, [0; 32]);
+//! poly.decompress(Backend::current(), 1, &[0x5a; 32]);
+//! poly.compress(Backend::current(), 1, &mut message);
+//! assert_eq!(message, [0x5a; 32]);
+//! ```
 
 mod ntt;
 #[cfg(test)]

@@ -1,4 +1,12 @@
 //! The ring of NewHope: Z₁₂₂₈₉\[X\]/(X¹⁰²⁴ + 1).
+//!
+//! ```
+//! use latkex_kernels::{Backend, newhope::{ParseRule, Q, Transform}};
+//!
+//! let mut a = Transform::ZERO;
+//! a.parse_vartime(Backend::current(), ParseRule::Below5Q, &[7; 32]);
+//! assert!(a.values().iter().all(|value| (0..Q).contains(value)));
+//! ```
 
 mod reconcile;
 #[cfg(test)]
@@ -89,12 +97,13 @@ impl Transform {
 
     /// Parse: sets `self` to the public polynomial of a public seed.
     pub fn parse_vartime(&mut self, backend: Backend, rule: ParseRule, seed: &[u8; 32]) {
-        // A block is not a whole number of vectors; both rules skip the 0xFFFF words that fill it up.
-        let (mut stream, mut block) = (SHAKE128.stream(backend, seed, &[]), [0xff; 192]);
-        let (mut accepted, mut count) = ([0; 1024 + 96], 0);
+        let (mut stream, mut accepted, mut count) = (SHAKE128.stream(backend, seed, &[]), [0; 1024 + 96], 0);
         dispatch!(backend, |V| while count < 1024 {
-            stream.read(&mut block[..168]);
-            for &words in block.as_chunks::<32>().0 {
+            // A block is five vectors and a quarter. Both rules skip the 0xFFFF words that fill up the last.
+            let (whole, quarter) = stream.next_block()[..168].as_chunks::<32>();
+            let mut last = [0xff; 32];
+            last[..8].copy_from_slice(quarter);
+            for words in [whole[0], whole[1], whole[2], whole[3], whole[4], last] {
                 let (value, accept) = match rule {
                     ParseRule::Low14Bits => {
                         let low = V::new(words) & V::splat(0x3fff);

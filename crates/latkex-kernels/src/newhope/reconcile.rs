@@ -6,7 +6,8 @@
 use super::{Poly, Q};
 use crate::Backend;
 use crate::secret::SecretBytes;
-use crate::simd::{Block, Vector};
+use crate::simd::{Block, Wide};
+use bytemuck::must_cast_slice;
 
 /// The 1024 hints, of which only the low two bits count.
 pub struct Hints(Block<64>);
@@ -28,9 +29,9 @@ impl Hints {
 
 /// ⌊4u/q⌋ for u in [0, 2q). The estimate 21u/2¹⁶ falls short by at most 2q·(2¹⁸/q − 21)/2¹⁶ < 1.
 #[inline(always)]
-fn eighths<V: Vector>(u: V) -> V {
-    let estimate = u.mul_high(V::splat(((1 << 18) / Q as i32) as i16));
-    estimate - ((u << 2) - estimate * V::splat(Q)).greater(V::splat(Q - 1))
+fn eighths<W: Wide>(u: W) -> W {
+    let estimate = u.mul_high(W::splat(((1 << 18) / Q as i32) as i16));
+    estimate - ((u << 2) - estimate * W::splat(Q)).greater(W::splat(Q - 1))
 }
 
 impl Poly {
@@ -63,21 +64,25 @@ impl Poly {
     /// Rec: the 256 bits of ν.
     pub fn rec(&self, backend: Backend, hints: &Hints) -> SecretBytes<32> {
         let mut nu = SecretBytes::ZERO;
-        dispatch!(backend, |V| {
-            let (v, r) = (V::view(&self.0), V::view(&hints.0));
-            for (group, bits) in nu.as_chunks_mut().0.iter_mut().enumerate() {
-                let r3 = r[group + 48] & V::splat(3);
-                let (mut quarters, mut remainders) = (V::splat(-2 * Q), V::zero());
+        dispatch!(backend, |V, W| {
+            let (v, r) = (W::view(&self.0), W::view(&hints.0));
+            let (groups, bits) = (16 / W::PARTS, nu.as_chunks_mut().0);
+            for group in 0..groups {
+                let r3 = r[group + 3 * groups] & W::splat(3);
+                let (mut quarters, mut remainders) = (W::splat(-2 * Q), W::zero());
                 for j in 0..4 {
-                    let (u, offset) = (v[group + 16 * j] << 1, if j < 3 { (r[group + 16 * j] << 1) + r3 } else { r3 });
+                    let (u, offset) =
+                        (v[group + groups * j] << 1, if j < 3 { (r[group + groups * j] << 1) + r3 } else { r3 });
                     // z = 8v − q·offset, centred mod 8q, is h·q plus the remainder of 8v, with h from −4 to 3.
                     let quotient = eighths(u);
                     let h = ((quotient - offset) << 13).shr_signed(13);
-                    let distance = ((u << 2) + (h - quotient) * V::splat(Q)).negate_where(h.shr_signed(15));
+                    let distance = ((u << 2) + (h - quotient) * W::splat(Q)).negate_where(h.shr_signed(15));
                     // A distance reaches 4q, so the sum is taken in quarters.
-                    (quarters, remainders) = (quarters + (distance >> 2), remainders + (distance & V::splat(3)));
+                    (quarters, remainders) = (quarters + (distance >> 2), remainders + (distance & W::splat(3)));
                 }
-                *bits = (quarters + (remainders >> 2)).signs();
+                for (part, excess) in must_cast_slice::<W, V>(&[quarters + (remainders >> 2)]).iter().enumerate() {
+                    bits[group * W::PARTS + part] = excess.signs();
+                }
             }
         });
         nu

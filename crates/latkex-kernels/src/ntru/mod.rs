@@ -1,6 +1,14 @@
 //! The ring of NTRUEncrypt: Z₂₀₄₈\[x\]/(x^N − 1), for N = 443 and N = 743.
 //!
 //! Every polynomial is dense, however few of its coefficients are set, so no secret position becomes an address.
+//!
+//! ```
+//! use latkex_kernels::{Backend, ntru::{Degree, Poly, Ring}};
+//!
+//! let (mut ring, mut three, mut inverse) = (Ring::new(Backend::current(), Degree::N443), Poly::ZERO, Poly::ZERO);
+//! ring.scale_and_add(&mut three, 0, 3);
+//! assert!(ring.invert(&mut inverse, &three).to_bool());
+//! ```
 
 mod binary;
 mod inverse;
@@ -13,7 +21,7 @@ mod trits;
 use crate::Backend;
 use crate::pack::{BitOrder::HighFirst, pack, unpack};
 use crate::secret::Choice;
-use crate::simd::{Block, Buffer, Lanes, Vector, opaque, sum_each};
+use crate::simd::{Block, Buffer, Lanes, Vector, Wide, opaque, sum_each};
 
 pub use sample::Positions;
 pub use trits::MESSAGE_BYTES;
@@ -166,10 +174,10 @@ fn lane_numbers<V: Vector>(vector: usize) -> V {
     V::new(LANE_NUMBERS) + V::splat(16 * vector as i16)
 }
 
-/// Sixteen lanes from any public place.
+/// A vector of lanes from any public place.
 #[inline(always)]
-fn load<V: Vector>(lanes: &[i16], at: usize) -> V {
-    V::new(lanes[at..at + 16].as_chunks::<16>().0[0])
+fn load<W: Wide>(lanes: &[i16], at: usize) -> W {
+    bytemuck::pod_read_unaligned(bytemuck::must_cast_slice(&lanes[at..][..W::LANES]))
 }
 
 #[cfg(test)]

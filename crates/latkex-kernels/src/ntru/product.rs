@@ -4,7 +4,7 @@
 
 use super::toom::Toom;
 use super::{Degree, LOG_Q, Poly, Ring, load};
-use crate::simd::{Lanes, Vector};
+use crate::simd::{Lanes, Vector, Wide};
 use bytemuck::{must_cast_slice, must_cast_slice_mut};
 
 /// Two splits, into `K1` and then `K2` parts, which leave blocks of `LEAF` vectors.
@@ -27,8 +27,8 @@ impl Ring {
     pub fn mul(&mut self, a: &mut Poly, b: &Poly) {
         let (n, scratch) = (self.n(), self.scratch.take(scratch_len(self.degree)));
         match self.degree {
-            Degree::N443 => dispatch!(self.backend, |V| Plan443::multiply::<V>(n, &mut a.0, &b.0, scratch)),
-            Degree::N743 => dispatch!(self.backend, |V| Plan743::multiply::<V>(n, &mut a.0, &b.0, scratch)),
+            Degree::N443 => dispatch!(self.backend, |V, W| Plan443::multiply::<V, W>(n, &mut a.0, &b.0, scratch)),
+            Degree::N743 => dispatch!(self.backend, |V, W| Plan743::multiply::<V, W>(n, &mut a.0, &b.0, scratch)),
         }
         dispatch!(self.backend, |V| self.trim::<V>(a));
     }
@@ -37,16 +37,16 @@ impl Ring {
 impl<const K1: usize, const P1: usize, const K2: usize, const P2: usize, const LEAF: usize> Plan<K1, P1, K2, P2, LEAF> {
     const PART: usize = K2 * LEAF;
     const WHOLE: usize = K1 * Self::PART;
-    const SCRATCH: usize = 2 * Self::WHOLE + 3 * P1 * Self::PART + 3 * P2 * LEAF;
+    const SCRATCH: usize = 2 * Self::WHOLE + 3 * P1 * Self::PART + 3 * P2 * LEAF + LEAF % 2;
     const LOST_BITS: u32 = Toom::<K1, P1>::NEW.lost_bits + Toom::<K2, P2>::NEW.lost_bits;
 
     #[inline(always)]
-    fn multiply<V: Vector>(n: usize, a: &mut [Lanes], b: &[Lanes], scratch: &mut [Lanes]) {
+    fn multiply<V: Vector, W: Wide>(n: usize, a: &mut [Lanes], b: &[Lanes], scratch: &mut [Lanes]) {
         const { assert!(Self::LOST_BITS + LOG_Q <= 16) };
         let (outer, inner) = (&Toom::<K1, P1>::NEW, &Toom::<K2, P2>::NEW);
         let (a, b) = (V::view_mut(&mut a[..Self::WHOLE]), &b[..Self::WHOLE]);
         let (circulant, rest) = V::view_mut(scratch).split_at_mut(2 * Self::WHOLE);
-        let (matrices, rest) = rest.split_at_mut(2 * P1 * Self::PART);
+        let (matrices, rest) = rest.split_at_mut(2 * P1 * Self::PART + LEAF % 2);
         let (columns, rest) = rest.split_at_mut(P1 * Self::PART);
         let (leaf_matrices, leaf_columns) = rest.split_at_mut(2 * P2 * LEAF);
 
@@ -60,13 +60,13 @@ impl<const K1: usize, const P1: usize, const K2: usize, const P2: usize, const L
         for part in 0..P1 {
             let (matrix, column) = (&matrices[2 * part * Self::PART..], &mut columns[part * Self::PART..]);
             if K2 == 1 {
-                schoolbook::<V, LEAF>(matrix, column);
+                schoolbook::<V, W, LEAF>(matrix, column);
                 continue;
             }
             inner.split_matrix(LEAF, matrix, leaf_matrices);
             inner.split_column(LEAF, column, leaf_columns);
             for leaf in 0..P2 {
-                schoolbook::<V, LEAF>(&leaf_matrices[2 * leaf * LEAF..], &mut leaf_columns[leaf * LEAF..]);
+                schoolbook::<V, W, LEAF>(&leaf_matrices[2 * leaf * LEAF..], &mut leaf_columns[leaf * LEAF..]);
             }
             inner.join(LEAF, leaf_columns, column);
         }
@@ -78,18 +78,20 @@ impl<const K1: usize, const P1: usize, const K2: usize, const P2: usize, const L
 }
 
 /// column ← matrix·column, for `LEAF` vectors. Entries 16 apart in the column share their loads of the diagonals.
+///
+/// If `LEAF` is odd, a wide vector reads one vector past the matrix, for a sum that is dropped.
 #[inline(always)]
-fn schoolbook<V: Vector, const LEAF: usize>(matrix: &[V], column: &mut [V]) {
-    let diagonals: &[i16] = must_cast_slice(&matrix[..2 * LEAF]);
+fn schoolbook<V: Vector, W: Wide, const LEAF: usize>(matrix: &[V], column: &mut [V]) {
+    let diagonals: &[i16] = must_cast_slice(&matrix[..2 * LEAF + LEAF % 2]);
     let entries: &[i16] = must_cast_slice(&column[..LEAF]);
-    let mut sums = [V::zero(); LEAF];
+    let mut sums = [W::zero(); LEAF];
     for lane in 0..16 {
         for j in 0..LEAF {
-            let entry = V::splat(entries[16 * j + lane]);
-            for i in 0..LEAF {
-                sums[i] = sums[i] + entry * load(diagonals, 16 * (LEAF + i - j) - lane);
+            let entry = W::splat(entries[16 * j + lane]);
+            for i in 0..const { LEAF.div_ceil(W::PARTS) } {
+                sums[i] = sums[i] + entry * load(diagonals, 16 * (LEAF + W::PARTS * i - j) - lane);
             }
         }
     }
-    column[..LEAF].copy_from_slice(&sums);
+    column[..LEAF].copy_from_slice(&must_cast_slice(&sums)[..LEAF]);
 }

@@ -1,4 +1,12 @@
 //! Strings of values of any width from 1 to 16 bits.
+//!
+//! ```
+//! use latkex_kernels::{Backend, pack::{BitOrder, unpack}};
+//!
+//! let mut values = [0; 2];
+//! unpack(Backend::current(), BitOrder::LowFirst, 12, &[0xBC, 0x3A, 0x12], &mut values);
+//! assert_eq!(values, [0xABC, 0x123]);
+//! ```
 
 mod codec;
 
