@@ -1,5 +1,6 @@
 //! `cargo xtask bench [WHAT] [ARGUMENT…]`: measurements, each beside its target.
 
+mod charts;
 mod circuits;
 mod estimate;
 mod exchange;
@@ -14,13 +15,18 @@ use crate::task::{self, Task};
 const BENCHMARKS: &[Task] = &[
     Task {
         name: "exchange",
-        about: "[--check] [SCHEME…]  exchanges, beside other implementations",
+        about: "[--check] [--publish] [SCHEME…]  exchanges, beside other implementations",
         run: exchange::run,
     },
     Task { name: "estimate", about: "time and peak memory of latkex estimate", run: estimate::run },
     Task { name: "circuits", about: "[--check]  ntor and the hybrid circuit handshakes", run: circuits::run },
     Task { name: "fleet", about: "probe on 10,000 targets, and serve among idle connections", run: fleet::run },
-    Task { name: "tls", about: "[--targets]  the provider in Apache and nginx", run: tls::run },
+    Task { name: "tls", about: "[--targets] [--publish]  the provider in Apache and nginx", run: tls::run },
+    Task {
+        name: "charts",
+        about: "[--publish]  draw the saved results again; the flag copies charts to docs/images",
+        run: charts::run,
+    },
 ];
 
 pub fn run(arguments: &[String]) -> Result<()> {

@@ -10,24 +10,28 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
+use super::charts;
 use crate::tls::{self, Lab};
 use crate::tools::process::Run;
 use crate::tools::workspace;
 
-const USAGE: &str = "usage: cargo xtask bench tls [--targets] [--seconds N] [--groups all|NAME,…]
+const USAGE: &str = "usage: cargo xtask bench tls [--targets] [--seconds N] [--groups all|NAME,…] [--publish]
   --targets    only server CPU per handshake in nginx, beside the targets (a minute; the whole takes seven)
   --seconds N  how long to measure, in all
-  --groups     the groups of the full experiment, besides P-256 and X25519";
+  --groups     the groups of the full experiment, besides P-256 and X25519
+  --publish    copy the chart to docs/images";
 
 /// Of a full run's time, the part that goes to the targets.
 const TARGETS_SHARE: f64 = 0.14;
 
 pub fn run(arguments: &[String]) -> Result<()> {
     let (mut only_targets, mut seconds, mut groups) = (false, None, papers::default_groups());
+    let mut publish = false;
     let mut arguments = arguments.iter().map(String::as_str);
     while let Some(argument) = arguments.next() {
         match argument {
             "--targets" => only_targets = true,
+            "--publish" => publish = true,
             "--seconds" => seconds = Some(arguments.next().and_then(|n| n.parse::<u32>().ok()).context(USAGE)?),
             "--groups" => groups = select(arguments.next().context(USAGE)?)?,
             _ => bail!(USAGE),
@@ -51,7 +55,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
     let file = workspace::kept_dir("bench")?.join(if only_targets { "tls-targets.json" } else { "tls.json" });
     fs::write(&file, serde_json::to_string_pretty(&report)?)?;
     eprintln!("saved {}", file.display());
-    Ok(())
+    charts::SERVER.save(&file, publish)
 }
 
 fn select(list: &str) -> Result<Vec<&'static str>> {

@@ -1,0 +1,129 @@
+//! The time of a whole exchange: ours, the classical ones, and other crates'.
+
+use anyhow::{Result, ensure};
+use latkex::{Kem, Status};
+use serde_json::Value;
+
+use super::drawing::{AIM, Axis, BLUE, Figure, GREEN, GREY, INK, Mark, ORANGE, PINK, Row, Shape, YELLOW};
+use super::{list, machine, optional_positive, positive, text};
+
+const OURS: Mark = Mark { name: "latkex", shape: Shape::Dot, colour: BLUE };
+const CLASSICAL: Mark = Mark { name: "classical", shape: Shape::Dot, colour: GREY };
+const FLOOR: Mark = Mark { name: "floor", shape: Shape::Arrowhead, colour: GREY };
+const PEERS: [Mark; 5] = [
+    Mark { name: "aws-lc-rs", shape: Shape::Diamond(-5), colour: ORANGE },
+    Mark { name: "graviola", shape: Shape::Diamond(5), colour: GREEN },
+    Mark { name: "ml-kem", shape: Shape::Diamond(0), colour: PINK },
+    Mark { name: "libcrux-ml-kem", shape: Shape::Diamond(0), colour: YELLOW },
+    Mark { name: "frodo-kem", shape: Shape::Diamond(0), colour: INK },
+];
+const OTHER_PEER: Mark = Mark { name: "other", shape: Shape::Diamond(0), colour: GREY };
+
+const SECTIONS: [(&str, Option<Status>); 3] =
+    [("Classical, by aws-lc-rs", None), ("Standards", Some(Status::Standard)), ("Research", Some(Status::Research))];
+
+struct Measurement<'a> {
+    scheme: &'a str,
+    implementation: &'a str,
+    /// None for a classical scheme.
+    status: Option<Status>,
+    in_x: f64,
+    aim: Option<f64>,
+    floor: Option<f64>,
+}
+
+pub fn draw(results: &Value) -> Result<String> {
+    let unit = positive(results, "x_microseconds")?;
+    let measurements = list(results, "rows")?.iter().map(Measurement::read).collect::<Result<Vec<_>>>()?;
+    ensure!(measurements.iter().any(|each| each.scheme == "P-256"), "it is not from a full `cargo xtask bench`");
+
+    let mut rows = Vec::new();
+    for (heading, status) in SECTIONS {
+        rows.push(Row { label: heading.into(), ..Row::default() });
+        let members = measurements.iter().filter(|each| each.status == status && !each.is_peer());
+        rows.extend(members.map(|each| each.row(&measurements, unit)));
+    }
+    let ticks = ticks(rows.iter().flat_map(|row| &row.marks).map(|&(_, in_x)| in_x));
+    let figure = Figure {
+        title: "Time of a whole key exchange",
+        subtitle: format!("{}. X is one X25519 exchange: {unit:.1} µs.", machine(results)?),
+        axis: Axis { title: "Time in X (logarithmic; further left is faster)", ticks, is_logarithmic: true },
+        footnote: "Both ends, on one thread: generate, encapsulate and decapsulate. The figures are those of the round marks.",
+        row_height: 25,
+        rows,
+    };
+    figure.to_svg()
+}
+
+impl<'a> Measurement<'a> {
+    fn read(row: &'a Value) -> Result<Self> {
+        let scheme = text(row, "scheme")?;
+        Ok(Self {
+            scheme,
+            implementation: text(row, "implementation")?,
+            status: Kem::by_name(scheme).ok().map(|kem| kem.status()),
+            in_x: positive(row, "in_x")?,
+            aim: optional_positive(row, "aim")?,
+            floor: optional_positive(row, "floor")?,
+        })
+    }
+
+    fn is_peer(&self) -> bool {
+        self.status.is_some() && self.implementation != OURS.name
+    }
+
+    fn row(&self, all: &[Self], unit: f64) -> Row {
+        let mark_of = |peer: &Self| PEERS.into_iter().find(|mark| mark.name == peer.implementation);
+        let peers = all.iter().filter(|other| other.scheme == self.scheme && other.is_peer());
+        let mut marks: Vec<_> = peers.map(|peer| (mark_of(peer).unwrap_or(OTHER_PEER), peer.in_x)).collect();
+        marks.extend(self.floor.map(|floor| (FLOOR, floor)));
+        marks.extend(self.aim.map(|aim| (AIM, aim)));
+        marks.push((if self.status.is_some() { OURS } else { CLASSICAL }, self.in_x));
+        let decimals = if self.in_x < 10.0 { 2 } else { 1 };
+        let figures = [format!("{:.decimals$} X", self.in_x), format!("{:.0} µs", self.in_x * unit)];
+        Row { label: self.scheme.into(), marks, figures }
+    }
+}
+
+/// The shortest run of …, 0.1, 0.3, 1, 3, 10, … that spans `values`.
+fn ticks(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let (least, most) = values.fold((0.9_f64, 1.1_f64), |(least, most), value| (least.min(value), most.max(value)));
+    // Dividing gives the number nearest to each decimal, which prints without a tail.
+    let all: Vec<f64> = (0..10).flat_map(|power| [1.0, 3.0].map(|digit| digit * 10_f64.powi(power) / 1000.0)).collect();
+    let first = all.iter().rposition(|tick| *tick <= least).unwrap_or(0);
+    let last = all.iter().position(|tick| *tick >= most).unwrap_or(all.len() - 1);
+    all[first..=last].to_vec()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn results(floor: Value) -> Value {
+        json!({"cpu": "A <CPU>", "backend": "avx2", "x_microseconds": 100.0, "rows": [
+            {"scheme": "P-256", "implementation": "aws-lc-rs", "in_x": 2.0},
+            {"scheme": "ML-KEM-768", "implementation": "latkex", "in_x": 0.5, "aim": null, "floor": floor},
+            {"scheme": "ML-KEM-768", "implementation": "graviola", "in_x": 0.75},
+        ]})
+    }
+
+    #[test]
+    fn the_key_names_only_what_was_measured() {
+        let svg = draw(&results(Value::Null)).unwrap();
+        assert!(["A &lt;CPU&gt;, back end avx2", "0.50 X", "50 µs", "graviola"].iter().all(|text| svg.contains(text)));
+        assert!(!svg.contains("floor") && !svg.contains("aim") && !svg.contains("0.75 X"));
+        assert!(draw(&results(json!(0.25))).unwrap().contains("floor"));
+    }
+
+    #[test]
+    fn bad_results_are_refused() {
+        assert!([json!({}), results(json!(0)), results(json!("1"))].iter().all(|bad| draw(bad).is_err()));
+    }
+
+    #[test]
+    fn ticks_span_the_values() {
+        assert_eq!(ticks([0.2, 12.0].into_iter()), [0.1, 0.3, 1.0, 3.0, 10.0, 30.0]);
+    }
+}
