@@ -24,7 +24,11 @@ const TASKS: &[Task] = &[
     Task { name: "fuzz", about: "[TARGET…] [--seconds N] [--jobs N]  fuzz the parsers", run: fuzz::run },
     Task { name: "timing", about: "[CHECK]  look for timing leaks in the compiled code", run: timing::run },
     Task { name: "deps", about: "check the licences and sources of the dependencies", run: deps::run },
-    Task { name: "dist", about: "build the Debian package", run: dist::run },
+    Task {
+        name: "dist",
+        about: "[--verify]  build the Debian package, or try the README as a new user",
+        run: dist::run,
+    },
     Task { name: "soak", about: "watch servers' memory over a long run", run: interop::openssl::soak::run },
 ];
 

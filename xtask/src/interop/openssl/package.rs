@@ -1,8 +1,8 @@
-//! The Debian package, installed and removed by dpkg in a chroot.
+//! The Debian package, installed and removed by dpkg in a chroot, which `cargo xtask dist --verify` uses too.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, chown, symlink};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -10,19 +10,18 @@ use tempfile::TempDir;
 
 use super::configs::debian_config;
 use super::{ends_with, says};
-use crate::dist;
+use crate::dist::deb;
 use crate::tools::process::{Run, find_program};
 use crate::tools::workspace;
 
 const CONFIG: &str = "/etc/ssl/openssl.cnf";
 
 pub fn run(_: &[String]) -> Result<()> {
-    ensure!(rustix::process::geteuid().is_root(), "a chroot needs root");
-    let package = dist::build()?;
-    let module = format!("{}/liblatkex_openssl.so", dist::module_folder()?);
+    let root = Root::new()?;
+    let package = deb::build()?;
+    let module = format!("{}/liblatkex_openssl.so", deb::module_folder()?);
     let stock = debian_config()?;
-    let root = Root::new(&stock)?;
-    let install = || ends_with(0, root.dpkg().arg("--install").arg(&package));
+    let install = || root.install(&package);
     let remove = |status| ends_with(status, root.dpkg().args(["--remove", "latkex"]));
     let is_stock = || anyhow::Ok(fs::read(root.path(CONFIG))? == stock);
 
@@ -79,10 +78,11 @@ fn refuses_unsafe_modules(root: &Root, module: &str) -> Result<()> {
 }
 
 /// The least of a Debian system that the package needs, copied from this one.
-struct Root(TempDir);
+pub struct Root(TempDir);
 
 impl Root {
-    fn new(config: &[u8]) -> Result<Self> {
+    pub fn new() -> Result<Self> {
+        ensure!(rustix::process::geteuid().is_root(), "a chroot needs root");
         let root = Self(workspace::temp_dir()?);
         for folder in
             ["/bin", "/dev", "/tmp", "/etc/ssl", "/usr/lib/ssl", "/var/lib/dpkg/info", "/var/lib/dpkg/updates"]
@@ -96,7 +96,7 @@ impl Root {
         }
         Command::new("chmod").args(["-R", "go=rX"]).arg(root.0.path()).run()?;
         fs::write(root.path("/dev/null"), "")?;
-        fs::write(root.path(CONFIG), config)?;
+        fs::write(root.path(CONFIG), debian_config()?)?;
         symlink(CONFIG, root.path("/usr/lib/ssl/openssl.cnf"))?;
 
         let record = |name| {
@@ -108,7 +108,8 @@ impl Root {
         Ok(root)
     }
 
-    fn copy_with_libraries(&self, program: PathBuf) -> Result<()> {
+    /// Puts `program` in `/bin`.
+    pub fn copy_with_libraries(&self, program: PathBuf) -> Result<()> {
         fs::copy(&program, self.path("/bin").join(program.file_name().context("a program has a name")?))?;
         for library in Command::new("ldd").arg(&program).read()?.split_whitespace().filter(|word| word.starts_with('/'))
         {
@@ -119,8 +120,19 @@ impl Root {
         Ok(())
     }
 
-    fn path(&self, inside: &str) -> PathBuf {
+    pub fn path(&self, inside: &str) -> PathBuf {
         self.0.path().join(inside.trim_start_matches('/'))
+    }
+
+    pub fn install(&self, package: &Path) -> Result<()> {
+        ends_with(0, self.dpkg().arg("--install").arg(package)).map(drop)
+    }
+
+    /// Runs `program` inside.
+    pub fn command(&self, program: &str) -> Result<Command> {
+        let mut chroot = Command::new(find_program("chroot").context("no chroot")?);
+        chroot.env_clear().env("PATH", "/usr/bin:/bin").arg(self.0.path()).arg(program);
+        Ok(chroot)
     }
 
     /// dpkg runs the package's scripts in the chroot.
@@ -133,7 +145,6 @@ impl Root {
     }
 
     fn latkex(&self, status: i32, arguments: &[&str]) -> Result<String> {
-        let mut chroot = Command::new(find_program("chroot").context("no chroot")?);
-        ends_with(status, chroot.env_clear().arg(self.0.path()).args(["/usr/bin/latkex", "openssl"]).args(arguments))
+        ends_with(status, self.command("/usr/bin/latkex")?.arg("openssl").args(arguments))
     }
 }

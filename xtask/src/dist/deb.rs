@@ -1,11 +1,11 @@
-//! `cargo xtask dist`: the Debian package.
+//! The Debian package.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::tools::process::Run;
 use crate::tools::{install, workspace};
@@ -17,12 +17,6 @@ const COMPLETIONS: [(&str, &str); 3] = [
     ("zsh", "usr/share/zsh/vendor-completions/_latkex"),
     ("fish", "usr/share/fish/vendor_completions.d/latkex.fish"),
 ];
-
-pub fn run(arguments: &[String]) -> Result<()> {
-    ensure!(arguments.is_empty(), "usage: cargo xtask dist");
-    println!("{}", build()?.display());
-    Ok(())
-}
 
 /// Where Debian's OpenSSL looks for providers.
 pub fn module_folder() -> Result<String> {
