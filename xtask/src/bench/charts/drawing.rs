@@ -23,8 +23,8 @@ const AXIS_END: i32 = 820;
 const KEY_LINE: i32 = 90;
 const FIRST_ROW: i32 = 114;
 const BELOW_ROWS: i32 = 84;
-/// The viewer chooses the font, so this is generous.
-const LETTER_WIDTH: i32 = 8;
+/// An estimate: the viewer chooses the font.
+const LETTER_WIDTH: i32 = 7;
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), Box<dyn std::error::Error>>;
@@ -112,7 +112,7 @@ impl Figure<'_> {
             let shape = if let Shape::Diamond(_) = mark.shape { Shape::Diamond(0) } else { mark.shape };
             Mark { shape, ..mark }.draw(canvas, x, (x + 8, KEY_LINE))?;
             canvas.draw_text(mark.name, &font(16, HPos::Left), (x + 19, KEY_LINE))?;
-            x += 32 + mark.name.len() as i32 * LETTER_WIDTH;
+            x += 44 + mark.name.len() as i32 * LETTER_WIDTH;
         }
         Ok(())
     }
