@@ -5,9 +5,9 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
 
 use super::Newcomer;
+use super::crates::{self, Crate};
 use crate::tools::process::Run;
 use crate::tools::workspace;
 
@@ -20,16 +20,11 @@ kem.derive_key(&sent, public.as_ref(), ciphertext.as_ref(), b"my protocol v1", &
 println!("{kem}: the keys {}", if key == responders_key { "agree" } else { "differ" });
 "#;
 
-struct Crate {
-    name: String,
-    version: String,
-}
-
 pub fn run(newcomer: &Newcomer) -> Result<String> {
-    let crates = publishable_crates(newcomer)?;
+    let crates = crates::publishable(newcomer)?;
+    crates::forget(newcomer, &crates, "dev")?;
     // Cargo builds each crate from its package, and against the packages of the others.
-    let mut package = newcomer.command("cargo");
-    package.args(["package", "--locked"]).args(crates.iter().flat_map(|each| ["--package", &each.name])).run()?;
+    newcomer.command("cargo").args(["package", "--locked"]).args(crates::selection(&crates)).run()?;
 
     let folder = workspace::temp_dir()?;
     for each in &crates {
@@ -38,18 +33,6 @@ pub fn run(newcomer: &Newcomer) -> Result<String> {
     let output = run_example(newcomer, &crates, folder.path())?;
     ensure!(output.ends_with("the keys agree\n"), "the README's example printed: {output}");
     Ok(format!("{} packages; {}", crates.len(), output.trim()))
-}
-
-fn publishable_crates(newcomer: &Newcomer) -> Result<Vec<Crate>> {
-    let metadata = newcomer.command("cargo").args(["metadata", "--format-version=1", "--no-deps"]).read()?;
-    let metadata: Value = serde_json::from_str(&metadata)?;
-    let packages = metadata["packages"].as_array().context("Cargo listed no packages")?;
-    let describe = |package: &Value| {
-        let field = |key| package[key].as_str().with_context(|| format!("{} has no {key}", package["name"]));
-        ["description", "license", "readme", "rust_version"].into_iter().try_for_each(|key| field(key).map(drop))?;
-        Ok(Crate { name: field("name")?.into(), version: field("version")?.into() })
-    };
-    packages.iter().filter(|package| package["publish"].is_null()).map(describe).collect()
 }
 
 /// Into `folder/NAME`.

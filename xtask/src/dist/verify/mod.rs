@@ -1,6 +1,7 @@
 //! `cargo xtask dist --verify`: does what the README tells a new user to do, and checks what comes of it.
 
 mod c_example;
+mod crates;
 mod library;
 mod newcomer;
 mod nginx;

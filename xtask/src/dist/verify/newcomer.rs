@@ -59,7 +59,7 @@ impl Newcomer {
         shell
     }
 
-    /// The clone's build folder. A build elsewhere that uses it skips the dependencies, but still compiles our crates.
+    /// The clone's build folder, which all steps share so that dependencies are built once.
     pub fn target_dir(&self) -> PathBuf {
         self.clone.join("target")
     }

@@ -30,7 +30,7 @@ pub fn run(newcomer: &Newcomer) -> Result<String> {
             ["sudo", "systemctl", "restart", "nginx"] => host.restart_nginx()?,
             ["sudo", "latkex", ref arguments @ ..] | ["latkex", ref arguments @ ..] => {
                 last_output = host.latkex(arguments)?.read()?;
-                eprint!("+ {command}\n{last_output}");
+                eprint!("$ {command}\n{last_output}");
             }
             _ => bail!("the README has `{command}`, and the chroot has no stand-in for it"),
         }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use latkex::Kem;
 
-use super::Newcomer;
+use super::{Newcomer, crates};
 use crate::tools::process::Run;
 use crate::tools::workspace;
 
@@ -22,6 +22,7 @@ pub fn test(newcomer: &Newcomer) -> Result<String> {
 
 pub fn install(newcomer: &Newcomer) -> Result<String> {
     let command = newcomer.readme.command("--git URL")?.replace("URL", "\"file://$CLONE\"");
+    crates::forget(newcomer, &crates::publishable(newcomer)?, "release")?;
     let (elsewhere, prefix) = (workspace::temp_dir()?, workspace::temp_dir()?);
     let mut shell = newcomer.shell(&command);
     shell.env("CLONE", &newcomer.clone).env("CARGO_INSTALL_ROOT", prefix.path());
