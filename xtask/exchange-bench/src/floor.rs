@@ -70,9 +70,10 @@ impl Prices {
 
     /// A stage takes as long as its longest hash, or as all of them in full lanes. AES and multiplication may overlap.
     pub fn of(&self, work: &Work) -> f64 {
+        let in_a_row = self.single_permutation.min(self.parallel_permutation * self.lanes as f64);
         let stage = |hashes: &Vec<usize>| {
             let (longest, all) = (hashes.iter().copied().max().unwrap_or(0), hashes.iter().sum::<usize>());
-            (longest as f64 * self.single_permutation).max(all as f64 * self.parallel_permutation)
+            (longest as f64 * in_a_row).max(all as f64 * self.parallel_permutation)
         };
         let arithmetic =
             (work.aes_rounds as f64 * self.aes_round).max(work.multiplications as f64 * self.multiplication);

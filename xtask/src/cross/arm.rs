@@ -33,7 +33,7 @@ pub fn install_tools() -> Result<Toolchain> {
 /// One of QEMU's CPUs. They all have AES.
 pub fn model(name: &str) -> Cpu {
     let options = ["-cpu", name, "-L", "/usr/aarch64-linux-gnu"].map(OsString::from).to_vec();
-    let backends = ["portable", "neon", "neon-aes"];
+    let backends = &["portable", "neon", "neon-aes"];
     Cpu { name: name.into(), emulator: "qemu-aarch64", options, backends, best: "neon-aes" }
 }
 

@@ -16,7 +16,7 @@ pub struct Cpu {
     pub emulator: &'static str,
     pub options: Vec<OsString>,
     /// The architecture's back ends, slowest first.
-    pub backends: [&'static str; 3],
+    pub backends: &'static [&'static str],
     /// The one that must be chosen.
     pub best: &'static str,
 }

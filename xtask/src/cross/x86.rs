@@ -29,7 +29,7 @@ pub fn run(_: &[String]) -> Result<()> {
     in_parallel(MODELS, |&(model, best, depth)| {
         // `check=off` silences warnings about features that only an operating system would miss.
         let options = vec!["-cpu".into(), format!("{model},check=off").into()];
-        let backends = ["portable", "avx2", "avx2-vaes"];
+        let backends = &["portable", "avx2", "avx2-vaes", "avx512"];
         Cpu { name: model.into(), emulator: "qemu-x86_64", options, backends, best }.check(&program, &[depth, best])
     })
 }
