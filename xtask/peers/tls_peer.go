@@ -1,7 +1,7 @@
 // Go's crypto/tls as a peer. GROUPS is "default", or code points with colons between them.
 //
-//	tls_peer server ADDRESS GROUPS VERSION PEM   prints the group of each handshake; VERSION is the newest, as 1.2
-//	tls_peer client ADDRESS GROUPS VERSION PEM   trusts PEM; prints the group, and then the answer to GET /json
+//	tls_peer server ADDRESS GROUPS VERSION PEM        prints the group of each handshake; VERSION is the newest, as 1.2
+//	tls_peer client ADDRESS GROUPS VERSION PEM PATH   trusts PEM; prints the group, and then the answer to GET PATH
 package main
 
 import (
@@ -35,7 +35,7 @@ func main() {
 	if role == "server" {
 		serve(address, config, pem)
 	} else {
-		fetch(address, config, pem)
+		fetch(address, config, pem, os.Args[6])
 	}
 }
 
@@ -54,12 +54,12 @@ func serve(address string, config *tls.Config, pem string) {
 	}
 }
 
-func fetch(address string, config *tls.Config, pem string) {
+func fetch(address string, config *tls.Config, pem string, path string) {
 	time.AfterFunc(30*time.Second, func() { log.Fatal("timed out") })
 	config.RootCAs = x509.NewCertPool()
 	config.RootCAs.AppendCertsFromPEM(must(os.ReadFile(pem)))
 	connection := must(tls.Dial("tcp", address, config))
 	fmt.Println(connection.ConnectionState().CurveID)
-	must(io.WriteString(connection, "GET /json HTTP/1.0\r\n\r\n"))
+	must(io.WriteString(connection, "GET "+path+" HTTP/1.0\r\n\r\n"))
 	must(io.Copy(os.Stdout, connection))
 }

@@ -1,5 +1,6 @@
 //! TLS implementations that have post-quantum groups of their own: OpenSSL 3.5 and Go.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Command;
@@ -18,11 +19,24 @@ pub struct Peers {
     pub pem: String,
 }
 
+/// `xtask/peers/tls_peer.go`, which explains its arguments.
+pub fn build_go_peer() -> Result<PathBuf> {
+    let program = workspace::kept_dir("peers")?.join("tls_peer");
+    install::go()?.args(["build", "-o"]).arg(&program).arg(workspace::root().join("xtask/peers/tls_peer.go")).run()?;
+    Ok(program)
+}
+
+/// Starts `s_server` of this `openssl` on a free port. A `-cert` among the arguments takes the place of `pem`.
+pub fn s_server(openssl: &mut Command, pem: impl AsRef<OsStr>, arguments: &str) -> Result<(u16, Guard)> {
+    let port = net::free_port()?;
+    openssl.args(["s_server", "-accept", &format!("127.0.0.1:{port}"), "-cert"]).arg(pem);
+    Ok((port, net::start_server(openssl.args(arguments.split_whitespace()), port)?))
+}
+
 impl Peers {
     pub fn new() -> Result<Self> {
         let openssl = install::conda("openssl-3.5", &["openssl=3.5"])?.join("bin/openssl");
-        let go = workspace::kept_dir("peers")?.join("tls_peer");
-        install::go()?.args(["build", "-o"]).arg(&go).arg(workspace::root().join("xtask/peers/tls_peer.go")).run()?;
+        let go = build_go_peer()?;
         let folder = workspace::temp_dir()?;
         fs::write(folder.path().join("empty.cnf"), "")?;
         let mut peers = Self { folder, openssl, go, pem: String::new() };
@@ -44,12 +58,8 @@ impl Peers {
         command
     }
 
-    /// Starts `s_server`. A `-cert` among the arguments takes the place of ours.
     pub fn openssl_server(&self, arguments: &str) -> Result<(u16, Guard)> {
-        let port = net::free_port()?;
-        let mut command = self.openssl();
-        command.args(["s_server", "-www", "-cert", &self.pem, "-accept", &format!("127.0.0.1:{port}")]);
-        Ok((port, net::start_server(command.args(arguments.split_whitespace()), port)?))
+        s_server(&mut self.openssl(), &self.pem, &format!("-www {arguments}"))
     }
 
     /// What `s_client` prints as it verifies the server and asks for `/json`.
@@ -62,14 +72,13 @@ impl Peers {
         command.stdin(File::open(request)?).read()
     }
 
-    /// `xtask/peers/tls_peer.go` explains the arguments.
     pub fn go_server(&self, groups: &str, version: &str) -> Result<(u16, Guard)> {
         let port = net::free_port()?;
         Ok((port, net::start_server(&mut self.go("server", port, groups, version), port)?))
     }
 
     pub fn go_client(&self, port: u16, groups: &str, version: &str) -> Result<String> {
-        self.go("client", port, groups, version).read()
+        self.go("client", port, groups, version).arg("/json").read()
     }
 
     fn go(&self, role: &str, port: u16, groups: &str, version: &str) -> Command {

@@ -10,9 +10,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::{HYBRID, OpenSsl, diagnoses, ends_with, says};
+use crate::interop::peers::s_server;
 use crate::tls::{Certificate, Lab};
 use crate::tools::process::Run;
-use crate::tools::{net, workspace};
+use crate::tools::workspace;
 
 const NOBODY: u32 = 65534;
 pub(super) const TLS: &str = "openssl_conf = i\n[i]\nssl_conf = s\n[s]\nsystem_default = t\n[t]\n";
@@ -154,11 +155,8 @@ impl<'a> File<'a> {
 
     /// A second opinion, from a server that is not ours.
     fn serves(&self) -> Result<()> {
-        let port = net::free_port()?;
-        let mut command = self.openssl.command(&self.path);
-        command.args(["s_server", "-WWW", "-accept", &format!("127.0.0.1:{port}"), "-cert"]);
-        command.arg(self.lab.certificate(Certificate::Ecdsa)).current_dir(self.lab.path("pages"));
-        let _server = net::start_server(&mut command, port)?;
+        let (mut openssl, pem) = (self.openssl.command(&self.path), self.lab.certificate(Certificate::Ecdsa));
+        let (port, _server) = s_server(openssl.current_dir(self.lab.path("pages")), pem, "-WWW")?;
         self.lab.client(&[HYBRID, "X25519"])?.expect(port, HYBRID)?;
         self.lab.client(&["P-384"])?.expect(port, "P-384").map(drop)
     }

@@ -11,18 +11,17 @@ use rustls::crypto::aws_lc_rs::cipher_suite::{
 };
 
 use super::{HYBRID, OpenSsl, ends_with, recipes, says, shares};
+use crate::interop::peers::{build_go_peer, s_server};
 use crate::tls::client::group;
 use crate::tls::server::{Server, Setup, Software};
 use crate::tls::{self, Certificate, Lab, under};
+use crate::tools::install;
 use crate::tools::process::Run;
-use crate::tools::{install, net, workspace};
 
 pub fn run(_: &[String]) -> Result<()> {
     install::apt(&["curl"])?;
     let lab = Lab::new()?;
-    let go_client = lab.path("go-client");
-    let source = workspace::root().join("xtask/src/interop/openssl/client.go");
-    install::go()?.args(["build", "-o"]).arg(&go_client).arg(source).run()?;
+    let go_client = build_go_peer()?;
 
     // As an operator would: the file is `enable`'s, and the servers' own files name no group.
     let enabled = lab.path("enabled.cnf");
@@ -71,8 +70,10 @@ fn everyday_clients(lab: &Lab, server: &Server, enabled: &Path, go_client: &Path
     let (port, address) = (server.port, format!("127.0.0.1:{}", server.port));
     lab.client(&[HYBRID, "X25519"])?.expect(port, HYBRID)?;
 
-    let page = Command::new(go_client).arg(lab.certificate(Certificate::Ecdsa)).arg(&address).read()?;
-    says(&page, &format!("group={HYBRID}\n"))?;
+    let mut go = Command::new(go_client);
+    let page =
+        go.args(["client", &address, "default", "1.3"]).arg(lab.certificate(Certificate::Ecdsa)).arg("/1").read()?;
+    says(&page, &format!("{HYBRID}\nHTTP/"))?;
     says(&page, " 200 ")?;
     // curl doesn't name the group, so it is given no other.
     ensure!(curl(lab, enabled, port).args(["--curves", HYBRID]).read()? == "x", "curl got the wrong page");
@@ -117,11 +118,9 @@ fn curl_reaches_old_servers(lab: &Lab, enabled: &Path) -> Result<()> {
 /// The provider as the client, and OpenSSL's own ML-KEM as the server.
 fn newer_servers(lab: &Lab, enabled: &Path) -> Result<()> {
     for release in ["3.5", "4.0"] {
-        let port = net::free_port()?;
-        let mut command = OpenSsl::release(release)?.command(&lab.empty_config());
-        command.args(["s_server", "-WWW", "-groups", HYBRID, "-accept", &format!("127.0.0.1:{port}"), "-cert"]);
-        let _server =
-            net::start_server(command.arg(lab.certificate(Certificate::Ecdsa)).current_dir(lab.path("pages")), port)?;
+        let mut openssl = OpenSsl::release(release)?.command(&lab.empty_config());
+        let (openssl, pem) = (openssl.current_dir(lab.path("pages")), lab.certificate(Certificate::Ecdsa));
+        let (port, _server) = s_server(openssl, pem, &format!("-WWW -groups {HYBRID}"))?;
         ensure!(curl(lab, enabled, port).read()? == "x", "curl got the wrong page");
     }
     eprintln!("curl: reaches OpenSSL 3.5 and 4.0 servers that have only {HYBRID}");
