@@ -1,7 +1,7 @@
 //! The public matrix A, made from its seed as it is used.
 
 use super::Matrix;
-use super::aes_source::{AesSource, counter, room_for_terms};
+use super::aes_source::{self, counter};
 use super::product::{Rows, SECRETS, multiply_left, multiply_right, weights_by_band};
 use crate::Backend;
 use crate::keccak::{self, SHAKE128};
@@ -41,12 +41,11 @@ impl PublicMatrix<'_> {
         for first in (0..width.div_ceil(SECRETS)).map(|group| SECRETS * group) {
             let weights = dispatch!(backend, |_V, W| weights_by_band::<W>(s_transposed, first));
             let fused = self.aes_key().and_then(|key| {
-                let room = &mut room_for_terms(n);
-                dispatch_aes!(backend, |V, W| multiply_right::<V, W>(
-                    &AesSource::new::<V>(key, n, room),
-                    &weights,
-                    products
-                ))
+                let room = &mut aes_source::room_for_terms(n);
+                dispatch_aes!(backend, |V, W| {
+                    let source = aes_source::AesSource::new::<V>(key, n, room);
+                    multiply_right::<V, W>(&source, &weights, products);
+                })
             });
             if fused.is_none() {
                 self.for_each_batch(backend, n, |row, rows| {
@@ -73,12 +72,11 @@ impl PublicMatrix<'_> {
             let (lanes, strips) = dispatch!(backend, |_V, W| (W::LANES, n.div_ceil(W::LANES)));
             let mut sums = Buffer::zeroed(strips * SECRETS * lanes / 16);
             let fused = self.aes_key().and_then(|key| {
-                let room = &mut room_for_terms(n);
-                dispatch_aes!(backend, |V, W| multiply_left::<W>(
-                    &AesSource::new::<V>(key, n, room),
-                    secrets(0),
-                    &mut sums
-                ))
+                let room = &mut aes_source::room_for_terms(n);
+                dispatch_aes!(backend, |V, W| {
+                    let source = aes_source::AesSource::new::<V>(key, n, room);
+                    multiply_left::<W>(&source, secrets(0), &mut sums);
+                })
             });
             if fused.is_none() {
                 self.for_each_batch(backend, n, |row, rows| {
