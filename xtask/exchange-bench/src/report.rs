@@ -122,7 +122,8 @@ pub fn print(rows: &[Row], prices: Option<&Prices>, scaling: &[Throughput]) {
     }
     if let Some(one) = scaling.first() {
         let describe = |many: &Throughput| {
-            format!("{:.0} on {} ({:.2} ×)", many.per_second, many.threads, many.per_second / one.per_second)
+            let (ours, control) = (many.per_second / one.per_second, many.control_per_second / one.control_per_second);
+            format!("{:.0} on {} ({ours:.2} ×; X25519 alone {control:.2} ×)", many.per_second, many.threads)
         };
         let figures: Vec<_> = scaling.iter().map(describe).collect();
         println!("\n{} exchanges a second, by threads: {}", latkex::Kem::default(), figures.join(", "));
@@ -137,7 +138,12 @@ pub fn json(rows: &[Row], prices: Option<&Prices>, scaling: &[Throughput]) -> Va
             "floor": row.floor.as_ref().map(|floor| floor.in_x), "unavoidable": row.floor.as_ref().map(Floor::json),
         })
     };
-    let throughput = |each: &Throughput| json!({ "threads": each.threads, "exchanges_per_second": each.per_second });
+    let throughput = |each: &Throughput| {
+        json!({
+            "threads": each.threads, "exchanges_per_second": each.per_second,
+            "x25519_exchanges_per_second": each.control_per_second,
+        })
+    };
     json!({
         "cpu": cpu(),
         "backend": latkex::backend(),
