@@ -24,12 +24,21 @@ unsafe impl<const LEVEL: u8> Pod for Ymm<LEVEL> {}
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,aes,pclmulqdq")]
 pub(crate) fn run<R>(kernel: impl FnOnce() -> R) -> R {
+    align_stack();
     kernel()
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,aes,pclmulqdq,vaes")]
 pub(crate) fn run_vaes<R>(kernel: impl FnOnce() -> R) -> R {
+    align_stack();
     kernel()
+}
+
+/// Without a local that needs it, the compiler leaves the frame unaligned, and spilled vectors span cache lines.
+#[inline(always)]
+pub(super) fn align_stack() {
+    let local = core::mem::MaybeUninit::<super::Aligned<1>>::uninit();
+    core::hint::black_box(&local);
 }
 
 /// Evaluates intrinsics that touch no memory.

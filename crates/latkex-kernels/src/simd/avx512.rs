@@ -1,7 +1,7 @@
 //! The wide vector on x86-64: one AVX-512 register. Beside it, the 256-bit vector gains registers and instructions.
 #![allow(unsafe_code)]
 
-use super::avx2::{AVX512, Ymm};
+use super::avx2::{AVX512, Ymm, align_stack};
 use super::{AesVector, Lanes, Wide};
 use bytemuck::{Pod, Zeroable, must_cast};
 use core::arch::x86_64::*;
@@ -23,6 +23,7 @@ unsafe impl Pod for Zmm {}
     enable = "avx2,bmi1,bmi2,popcnt,aes,pclmulqdq,vaes,avx512f,avx512bw,avx512vl,avx512vbmi2,avx512bitalg"
 )]
 pub(crate) fn run<R>(kernel: impl FnOnce() -> R) -> R {
+    align_stack();
     kernel()
 }
 
