@@ -1,10 +1,11 @@
 //! What a handshake costs nginx with each group, against plain X25519.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::drawing::{AIM, Axis, BLUE, Figure, GREY, Mark, Row, Shape};
 use super::{list, machine, optional_positive, positive, text};
+use crate::bench::tls::quantile;
 
 const PLAIN: Mark = Mark { name: "OpenSSL alone", shape: Shape::Bar, colour: GREY };
 const OURS: Mark = Mark { name: "with the latkex provider", shape: Shape::Bar, colour: BLUE };
@@ -14,10 +15,9 @@ const MAX_RATIO: f64 = 100.0;
 pub fn draw(results: &Value) -> Result<String> {
     let targets = &results["targets"];
     let rounds = list(targets, "baseline_rounds")?;
-    let baseline = rounds.iter().filter_map(Value::as_f64).reduce(f64::min).context("the baseline has no rounds")?;
-    let mut rows = vec![bar("X25519, no provider", PLAIN, 1.0, baseline)];
+    let mut rows = vec![bar("X25519, no provider", PLAIN, 1.0, rounds)];
     for group in list(targets, "groups")? {
-        let mut row = bar(text(group, "group")?, OURS, positive(group, "ratio")?, positive(group, "cpu_microseconds")?);
+        let mut row = bar(text(group, "group")?, OURS, positive(group, "median_ratio")?, list(group, "rounds")?);
         row.marks.extend(optional_positive(group, "aim")?.map(|aim| (AIM, aim)));
         rows.push(row);
     }
@@ -31,14 +31,18 @@ pub fn draw(results: &Value) -> Result<String> {
         title: "Server CPU for a TLS 1.3 handshake in nginx",
         subtitle: format!("{}, {}", machine(results)?, openssl.join(" ")),
         axis: Axis { title: "CPU time against plain X25519 (shorter is better)", ticks, is_logarithmic: false },
-        footnote: &format!("One worker, an ECDSA P-256 certificate, no resumption. Best of {} rounds.", rounds.len()),
+        footnote: &format!(
+            "One worker, an ECDSA P-256 certificate, no resumption. Medians of {} rounds.",
+            rounds.len()
+        ),
         row_height: 34,
         rows,
     };
     figure.to_svg()
 }
 
-fn bar(label: &str, mark: Mark, ratio: f64, microseconds: f64) -> Row {
+fn bar(label: &str, mark: Mark, ratio: f64, rounds: &[Value]) -> Row {
+    let microseconds = quantile(rounds.iter().filter_map(Value::as_f64), 0.5);
     let figures = [format!("{ratio:.2} ×"), format!("{microseconds:.0} µs")];
     Row { label: label.into(), marks: vec![(mark, ratio)], figures }
 }

@@ -68,7 +68,7 @@ fn select(list: &str) -> Result<Vec<&'static str>> {
 }
 
 /// The value that this fraction of `values` lies below.
-fn quantile(values: impl IntoIterator<Item = f64>, fraction: f64) -> f64 {
+pub(super) fn quantile(values: impl IntoIterator<Item = f64>, fraction: f64) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
     values.get((values.len() as f64 * fraction) as usize).copied().unwrap_or(f64::NAN)

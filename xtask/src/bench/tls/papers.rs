@@ -14,7 +14,8 @@ use crate::tls::{self, Certificate, PAGE_SIZES};
 
 const SERVERS: [Software; 2] = [Software::Apache, Software::Nginx];
 const CLASSICAL: [&str; 2] = ["P-256", "X25519"];
-const ROUNDS: u32 = 3;
+/// Short, so that all groups meet a drifting machine in the same state. More time buys more rounds.
+const PART: Duration = Duration::from_millis(30);
 const LOAD: f64 = 0.7;
 /// A round of one group has a part for each page size, one for the idle server, and two for the loaded one.
 const PARTS: u32 = PAGE_SIZES.len() as u32 + 3;
@@ -32,7 +33,8 @@ pub fn default_groups() -> Vec<&'static str> {
 
 pub fn run(bench: &Bench, groups: &[&str], total: Duration) -> Result<Value> {
     let names = [&CLASSICAL, groups].concat();
-    let part = total / ((SERVERS.len() * Certificate::ALL.len() * names.len()) as u32 * ROUNDS * PARTS);
+    let parts = (SERVERS.len() * Certificate::ALL.len() * names.len()) as u32 * PARTS;
+    let rounds = total.div_duration_f64(PART * parts).ceil() as u32;
     let config = bench.lab.config(&names.join(":"))?;
     let mut results = Vec::new();
     for software in SERVERS {
@@ -42,19 +44,15 @@ pub fn run(bench: &Bench, groups: &[&str], total: Duration) -> Result<Value> {
             let loaded = bench.start(software, &Setup { certificate, ..Setup::new(config.clone()) })?;
             let row = |name| Row::new(bench, name, if CLASSICAL.contains(&name) { &plain } else { &loaded });
             let mut rows = names.iter().copied().map(row).collect::<Result<Vec<_>>>()?;
-            for _ in 0..ROUNDS {
-                rows.iter_mut().try_for_each(|row| row.measure(part))?;
+            for _ in 0..rounds {
+                rows.iter_mut().try_for_each(Row::measure)?;
             }
+            println!("\n{} on one core, {}: medians of {rounds} rounds\n", software.name(), certificate.name());
             println!(
-                "\n{} on one core, {}: best of {ROUNDS} rounds; times are medians\n",
-                software.name(),
-                certificate.name()
+                "| Group | 1 B, conn/s | 1 KiB | 10 KiB | 100 KiB | CPU, µs | × P-256 | Idle, ms | At 70%, ms | Bytes up | Bytes down |"
             );
-            println!(
-                "| Group | 1 B, conn/s | 1 KiB | 10 KiB | 100 KiB | CPU, µs | Idle, ms | At 70%, ms | Bytes up | Bytes down |"
-            );
-            println!("|---|{}", "--:|".repeat(9));
-            let rows: Value = rows.iter().map(Row::report).collect();
+            println!("|---|{}", "--:|".repeat(10));
+            let rows: Value = rows.iter().map(|row| row.report(&rows[0])).collect();
             results.push(json!({"server": software.name(), "certificate": certificate.name(), "groups": rows}));
         }
     }
@@ -77,31 +75,35 @@ impl<'a> Row<'a> {
         Ok(Self { name, server, visitor, saturated: Default::default(), idle: Vec::new(), under_load: Vec::new() })
     }
 
-    fn measure(&mut self, part: Duration) -> Result<()> {
+    fn measure(&mut self) -> Result<()> {
         for (rounds, size) in self.saturated.iter_mut().zip(PAGE_SIZES) {
-            rounds.push(self.visitor.round(self.server, size, Pace::Saturating, part)?);
+            rounds.push(self.visitor.round(self.server, size, Pace::Saturating, PART)?);
         }
         let times =
             |pace, length| self.visitor.round(self.server, 1, pace, length).map(|round| round.connection_milliseconds);
-        let (idle, under_load) = (times(Pace::Idle, part)?, times(Pace::Poisson(LOAD * self.rates()[0]), 2 * part)?);
+        let (idle, under_load) = (times(Pace::Idle, PART)?, times(Pace::Poisson(LOAD * self.rates()[0]), 2 * PART)?);
         self.idle.extend(idle);
         self.under_load.extend(under_load);
         Ok(())
     }
 
     fn rates(&self) -> [f64; PAGE_SIZES.len()] {
-        self.saturated.each_ref().map(|rounds| rounds.iter().map(|round| round.per_second).fold(0.0, f64::max))
+        self.saturated.each_ref().map(|rounds| quantile(rounds.iter().map(|round| round.per_second), 0.5))
     }
 
-    fn report(&self) -> Value {
+    fn report(&self, p256: &Self) -> Value {
         let (name, rates) = (self.name, self.rates());
-        let cpu = quantile(self.saturated[0].iter().map(|round| round.cpu_microseconds), 0.0);
+        let cpu = quantile(self.saturated[0].iter().map(|round| round.cpu_microseconds), 0.5);
+        // Rounds that were close in time are compared, which cancels the machine's drift.
+        let pairs = self.saturated[0].iter().zip(&p256.saturated[0]);
+        let ratio = quantile(pairs.map(|(ours, theirs)| ours.cpu_microseconds / theirs.cpu_microseconds), 0.5);
         let [idle, under_load] = [&self.idle, &self.under_load].map(|times| quantile(times.iter().copied(), 0.5));
         let [up, down] = self.saturated[0][0].handshake_bytes;
         let shown = rates.map(|rate| format!("{rate:.0}")).join(" | ");
-        println!("| {name} | {shown} | {cpu:.0} | {idle:.2} | {under_load:.2} | {up} | {down} |");
+        println!("| {name} | {shown} | {cpu:.0} | {ratio:.2} | {idle:.2} | {under_load:.2} | {up} | {down} |");
         json!({
             "group": name, "page_bytes": PAGE_SIZES, "connections_per_second": rates, "cpu_microseconds": cpu,
+            "ratio_to_p256": ratio,
             "idle_milliseconds": idle, "loaded_milliseconds": under_load, "client_bytes": up, "server_bytes": down,
             // Well under 1, the clients were the limit.
             "server_utilisation": cpu * rates[0] / 1e6,

@@ -20,23 +20,23 @@ const TARGETS: [(&str, f64, f64); 5] = [
 
 /// Two starts of one server differ by a percent or so, as their memory is laid out differently.
 const STARTS: u32 = 6;
-const ROUNDS_PER_START: u32 = 6;
+const ROUND: Duration = Duration::from_millis(60);
 
 pub fn run(bench: &Bench, total: Duration) -> Result<Value> {
     let with_provider = Setup::new(bench.lab.config(&TARGETS.map(|(name, ..)| name).join(":"))?);
     let names: Vec<_> = ["X25519"].into_iter().chain(TARGETS.map(|(name, ..)| name)).collect();
     let visitors = names.iter().map(|name| bench.visitor(name)).collect::<Result<Vec<_>>>()?;
-    let length = total / (STARTS * (ROUNDS_PER_START + 1) * names.len() as u32);
+    let rounds_per_start = total.div_duration_f64(ROUND * STARTS * names.len() as u32).ceil() as usize;
 
     let mut rounds = vec![Vec::new(); names.len()];
     for _ in 0..STARTS {
         let plain = bench.start(Software::Nginx, &Setup::new(bench.lab.empty_config()))?;
         let loaded = bench.start(Software::Nginx, &with_provider)?;
-        for round in 0..=ROUNDS_PER_START as usize {
+        for round in 0..=rounds_per_start {
             for turn in 0..names.len() {
                 let row = (round + turn) % names.len();
                 let measured =
-                    visitors[row].round(if row == 0 { &plain } else { &loaded }, 1, Pace::Saturating, length)?;
+                    visitors[row].round(if row == 0 { &plain } else { &loaded }, 1, Pace::Saturating, ROUND)?;
                 // The first round warms up.
                 rounds[row].extend((round > 0).then_some(measured.cpu_microseconds));
             }
@@ -55,12 +55,13 @@ fn report(baseline: &[f64], rows: &[Vec<f64>]) -> Value {
     println!("| X25519, no provider | {:.1} | 1 | 1 | | | |", best(baseline));
     let row = |((name, must, aim), rounds): ((&str, f64, f64), &Vec<f64>)| {
         let (microseconds, ratio) = (best(rounds), best(rounds) / best(baseline));
+        // A lucky round can be a tenth faster, so the verdict rests on pairs of neighbouring rounds.
         let median = quantile(rounds.iter().zip(baseline).map(|(ours, base)| ours / base), 0.5);
-        let verdict = if ratio <= must { "reached" } else { "MISSED" };
+        let verdict = if median <= must { "reached" } else { "MISSED" };
         println!("| {name} | {microseconds:.1} | {ratio:.3} | {median:.3} | {must:.2} | {aim:.2} | {verdict} |");
         json!({
             "group": name, "cpu_microseconds": microseconds, "ratio": ratio, "median_ratio": median,
-            "must_reach": must, "aim": aim, "reached": ratio <= must, "rounds": rounds,
+            "must_reach": must, "aim": aim, "reached": median <= must, "rounds": rounds,
         })
     };
     json!({"baseline_rounds": baseline, "groups": TARGETS.into_iter().zip(rows).map(row).collect::<Value>()})
