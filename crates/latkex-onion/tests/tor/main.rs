@@ -133,6 +133,8 @@ fn a_relay_holds_a_bounded_number_of_unfinished_messages() {
     let [_, second, first] = TestRelay::three("PATCHED");
     let (link, ntor) = (&mut Link::open(&first), Handshake::ntor());
     let mut bystander = Circuit::create(link, &first, &ntor);
+    // Made first: once the relay is full, another client's message can close a stalled circuit at any moment.
+    let mut one_too_many = Circuit::create(link, &first, &ntor);
 
     // Batches of this size overflow the relay's workers, and so go through its queue.
     let mut stalled = Vec::new();
@@ -153,7 +155,7 @@ fn a_relay_holds_a_bounded_number_of_unfinished_messages() {
     let start = &framing::extend2(&second.specifiers(), 0x0104, &[7; 10240])[..1];
     stalled.iter_mut().for_each(|circuit| circuit.send_fragments(link, start));
 
-    Circuit::create(link, &first, &ntor).send_fragments(link, start);
+    one_too_many.send_fragments(link, start);
     assert_destroyed(link, stalled[0].number, RESOURCE_LIMIT, "the oldest makes room");
 
     // A new message still gets through, at the expense of the next oldest.
