@@ -85,10 +85,10 @@ fn deliver(from: &mut Connection, to: &mut Connection) -> Result<(), Error> {
 }
 
 #[test]
-fn every_scheme_but_the_weak_is_a_group_that_carries_data() {
+fn every_scheme_with_a_code_point_is_a_group_that_carries_data() {
     for kem in Kem::all() {
         let group = latkex_rustls::group(&kem);
-        assert_eq!(group.is_none(), kem.status() == Status::Weak, "{kem}");
+        assert_eq!(group.is_none(), kem.status() == Status::Weak || kem.name() == "X-Wing", "{kem}");
         let Some(group) = group else { continue };
         // Both ends keep their classical groups, none of which may win.
         let provider = || latkex_rustls::provider_with(default_provider(), [kem.name()]).unwrap();

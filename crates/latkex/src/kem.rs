@@ -56,6 +56,11 @@ impl Kem {
         CATALOGUE.iter().map(|entry| Self::listed(entry))
     }
 
+    /// X-Wing, the hybrid of ML-KEM-768 and X25519 whose keys may be stored. Those of the default scheme may not.
+    pub fn default_for_stored_keys() -> Self {
+        Self::listed(&catalogue::rows::X_WING)
+    }
+
     /// The scheme of this name. Letter case, `-`, `_` and white space around the name do not matter.
     ///
     /// A scheme also answers to its TLS name (`frodo640aes`) and code point (`0x11ec` or `4588`), and a hybrid to its
@@ -113,12 +118,12 @@ impl Kem {
         self.entry()?.strength
     }
 
-    /// The scheme's TLS group. Weak schemes have none.
+    /// The scheme's TLS group. X-Wing and the weak schemes have none.
     pub fn tls_group(&self) -> Option<TlsGroup> {
         self.entry()?.tls
     }
 
-    /// The parts, if this is a hybrid.
+    /// The parts, if this is a hybrid as TLS makes them. X-Wing gives `None`: its two secrets never come apart.
     pub fn hybrid(&self) -> Option<Hybrid> {
         let Body::Paired { pairing, lattice } = self.entry()?.body else { return None };
         let lattice = Self::listed(lattice).on(self.backend);
@@ -131,7 +136,7 @@ impl Kem {
     }
 
     /// Whether one secret may safely decapsulate many ciphertexts, and so be a [`SecretKey`](crate::SecretKey): true of
-    /// ML-KEM, FrodoKEM and NTRUEncrypt, but not of eFrodoKEM or of any hybrid, the default included.
+    /// X-Wing, ML-KEM, FrodoKEM and NTRUEncrypt, but not of eFrodoKEM or of a TLS hybrid, the default included.
     pub fn is_reusable(&self) -> bool {
         self.scheme().is_reusable()
     }

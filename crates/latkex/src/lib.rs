@@ -19,12 +19,13 @@
 //! ```
 //!
 //! Nothing here authenticates the peer: the protocol around the exchange must. For a key that lasts, see [`SecretKey`]
-//! and [`ParsedPublicKey`], or their typed views in [`keys`].
+//! and [`ParsedPublicKey`], or their typed views in [`keys`]. Its default scheme is X-Wing.
 //!
 //! | Feature | Default | Brings |
 //! |---|---|---|
 //! | `std` | yes | CPU detection, the fast curves, cached public parameters |
 //! | `getrandom` | yes | the methods that take randomness from the operating system |
+//! | `key-files` | no | keys as PEM and DER, in the module `key_file`; it needs no `std` |
 //! | `kem` | no | RustCrypto's `kem` traits for the reusable [`keys`] |
 
 #![no_std]
@@ -52,6 +53,8 @@ mod secret_key;
 mod derive;
 mod exchange;
 pub mod frodo;
+#[cfg(feature = "key-files")]
+pub mod key_file;
 pub mod keys;
 pub mod x25519;
 

@@ -58,7 +58,7 @@ impl SecretKey {
         Ok(key)
     }
 
-    /// Expands a seed: d ‖ z for ML-KEM, which is 64 bytes, and s ‖ seedSE ‖ z for FrodoKEM. NTRUEncrypt has none.
+    /// Expands a seed: 32 bytes for X-Wing, d ‖ z for ML-KEM, and s ‖ seedSE ‖ z for FrodoKEM. NTRUEncrypt has none.
     pub fn from_seed(kem: &Kem, seed: &[u8]) -> Result<Self, Error> {
         let seed_len = stored_sizes(kem)?.seed.ok_or(Error::Unsupported("this scheme's keys have no seed"))?;
         Input::SecretKey.check_length(seed, seed_len)?;
@@ -66,14 +66,14 @@ impl SecretKey {
     }
 
     /// Parses a key in its standard's full form, which FIPS 203 calls expanded. A secret that does not belong to the
-    /// public key inside it gives [`Error::InconsistentKey`].
+    /// public key inside it gives [`Error::InconsistentKey`]. X-Wing's only form is its seed.
     pub fn from_bytes(kem: &Kem, bytes: &[u8]) -> Result<Self, Error> {
         Input::SecretKey.check_length(bytes, stored_sizes(kem)?.full)?;
         Self::make(kem, kem.scheme().depths().deepest(), |backend| kem.scheme().import(backend, bytes))
     }
 
-    /// The seed, which is the best form to store. A key that was read by [`SecretKey::from_bytes`] has none, and nor
-    /// has one of NTRUEncrypt.
+    /// The seed, which is the best form to store. A key that was read from an expanded form has none, and nor has
+    /// one of NTRUEncrypt.
     pub fn to_seed(&self) -> Option<Zeroizing<Vec<u8>>> {
         guarded(Depth::GLUE, || self.key.seed().map(|seed| Zeroizing::new(seed.into())))
     }
@@ -92,7 +92,7 @@ impl SecretKey {
         ParsedPublicKey::new(&self.kem, bytes, Some(expanded))
     }
 
-    /// Recovers the shared secret. An altered ML-KEM or FrodoKEM ciphertext gives an unrelated secret, not an error.
+    /// Recovers the shared secret. Except in NTRUEncrypt, an altered ciphertext gives an unrelated secret, not an error.
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         let scheme = self.kem.scheme();
         let sizes = scheme.sizes();

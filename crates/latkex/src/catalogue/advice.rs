@@ -5,7 +5,7 @@
 
 use super::entry::{Body, Entry};
 use super::lookup::{by_name, code_point, letters, spellings};
-use super::rows::{CATALOGUE, DEFAULT, ML_KEM_768, ML_KEM_1024, P256_ML_KEM_768, P384_ML_KEM_1024};
+use super::rows::{CATALOGUE, DEFAULT, ML_KEM_768, ML_KEM_1024, P256_ML_KEM_768, P384_ML_KEM_1024, X_WING};
 use crate::contract::{Error, Status};
 use alloc::{format, string::String, vec::Vec};
 
@@ -18,9 +18,8 @@ const SHORTEST_ABBREVIATION: usize = 4;
 const KYBER_GROUPS: [(u16, &str); 2] = [(0x6399, "x25519kyber768draft00"), (0x639a, "secp256r1kyber768draft00")];
 /// How the name of a hybrid may begin, here or elsewhere.
 const CURVES: [&str; 8] = ["x25519", "x448", "p256", "p384", "p521", "secp256r1", "secp384r1", "secp521r1"];
-/// The hybrids of X-Wing, HPKE and SSH, each with the TLS group that has the same parts.
-const OTHER_HYBRIDS: [(&str, &Entry); 6] = [
-    ("xwing", &DEFAULT),
+/// The hybrids of HPKE and SSH, each with the TLS group that has the same parts.
+const OTHER_HYBRIDS: [(&str, &Entry); 5] = [
     ("mlkem768x25519", &DEFAULT),
     ("mlkem768p256", &P256_ML_KEM_768),
     ("mlkem768nistp256", &P256_ML_KEM_768),
@@ -88,7 +87,11 @@ fn heir_of_kyber(typed: &str) -> Option<Advice> {
 
 /// Names that mean something, though not a scheme of ours.
 fn name_from_elsewhere(typed: &str) -> Option<Advice> {
-    if let Some(&(_, ours)) = OTHER_HYBRIDS.iter().find(|(name, _)| typed.contains(name)) {
+    if typed == "mlkem768x25519" {
+        let advice =
+            "HPKE's MLKEM768-X25519 is X-Wing here; TLS has the same two parts as X25519MLKEM768, which differs";
+        Some((&X_WING, advice.into()))
+    } else if let Some(&(_, ours)) = OTHER_HYBRIDS.iter().find(|(name, _)| typed.contains(name)) {
         Some((ours, format!("latkex lacks it; {} has the same two parts, but the two do not interoperate", ours.name)))
     } else if typed.starts_with("cnsa") {
         Some((&ML_KEM_1024, "CNSA 2.0 is a policy, and its key exchange is ML-KEM-1024".into()))

@@ -5,7 +5,7 @@ use crate::contract::Curve::{P256, P384, X25519};
 use crate::contract::Status::{Research, Standard, Weak};
 use crate::contract::{Strength, TlsGroup};
 use crate::schemes::frodo::{exchange as frodo, kem as frodo_kem};
-use crate::schemes::{bcns15, ml_kem, newhope, ntru};
+use crate::schemes::{bcns15, ml_kem, newhope, ntru, x_wing};
 
 const CORE_SVP: &str = "core-SVP";
 const FRODO_MODEL: &str = "core-SVP with Frodo's cost model";
@@ -34,6 +34,8 @@ pub(crate) const ML_KEM_1024: Entry = Entry {
     tls: Some(TlsGroup { name: "MLKEM1024", code: 0x0202, security_bits: 256 }),
     body: Alone(&ml_kem::ML_KEM_1024),
 };
+
+pub(crate) const X_WING: Entry = Entry { name: "X-Wing", tls: None, body: Alone(&x_wing::XWing), ..ML_KEM_768 };
 
 pub(crate) const FRODO_640_AES: Entry = Entry {
     name: "FrodoKEM-640-AES",
@@ -208,6 +210,7 @@ pub(crate) static CATALOGUE: &[&Entry] = &[
     &ML_KEM_512,
     &ML_KEM_768,
     &ML_KEM_1024,
+    &X_WING,
     &FRODO_640_AES,
     &Hybrid { name: "x25519_frodo640aes", code: 0xfe25, curve: X25519, lattice: &FRODO_640_AES }.curve_first(),
     &Hybrid { name: "p256_frodo640aes", code: 0xfe24, curve: P256, lattice: &FRODO_640_AES }.curve_first(),

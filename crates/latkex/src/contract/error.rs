@@ -56,6 +56,9 @@ pub enum Error {
     CurveShare(Input),
     /// The parts of a stored secret key do not belong together.
     InconsistentKey,
+    /// A key file was refused for its format. A bad key inside a good file gives another variant.
+    #[cfg(feature = "key-files")]
+    KeyFile(super::Problem),
     /// NTRUEncrypt refused a ciphertext. Which check failed is withheld on purpose.
     Decryption,
     /// A message to encrypt or a key to derive is longer than allowed.
@@ -75,8 +78,9 @@ pub enum Error {
 
 impl Error {
     pub(crate) const NOTHING_TO_CACHE: Self = Self::Unsupported("only NewHope and Frodo can cache a public parameter");
-    pub(crate) const ONE_USE_ONLY: Self = Self::Unsupported("this scheme's secrets are safe for one use only");
-    pub(crate) const NO_CLASSICAL_HALF: Self = Self::Unsupported("only a hybrid has a classical half");
+    pub(crate) const ONE_USE_ONLY: Self =
+        Self::Unsupported("this scheme's secrets are safe for one use only; for a key that lasts, use X-Wing");
+    pub(crate) const NO_CLASSICAL_HALF: Self = Self::Unsupported("only a TLS hybrid has a classical half");
     pub(crate) const NO_ENCRYPTION: Self = Self::Unsupported("only NTRUEncrypt encrypts messages");
 
     /// Whether a peer's message was refused, as opposed to something having gone wrong on this side.
@@ -125,6 +129,8 @@ impl fmt::Display for Error {
             Self::Header(input) => write!(f, "the {input} has the wrong header for this parameter set"),
             Self::CurveShare(input) => write!(f, "the curve share in the {input} is off the curve or has small order"),
             Self::InconsistentKey => f.write_str("the secret key does not match the public key or key hash in it"),
+            #[cfg(feature = "key-files")]
+            Self::KeyFile(problem) => problem.fmt(f),
             Self::Decryption => f.write_str("the ciphertext does not decrypt under this key"),
             Self::TooLong { limit, actual } => write!(f, "{actual} bytes is more than the limit of {limit}"),
             Self::EmptyKey => f.write_str("the buffer for the key is empty: give it the key's length, not only room"),

@@ -5,6 +5,8 @@ mod description;
 mod error;
 mod frodo_name;
 mod frodo_parameters;
+#[cfg(feature = "key-files")]
+mod key_file_problem;
 mod random;
 mod scheme;
 
@@ -12,6 +14,8 @@ pub use curve::Curve;
 pub use description::{Parameters, Status, Strength, TlsGroup};
 pub use error::{Error, Input};
 pub use frodo_parameters::Parameters as FrodoParameters;
+#[cfg(feature = "key-files")]
+pub use key_file_problem::{LONGEST_FILE, Problem};
 pub use random::Replay;
 pub(crate) use random::{Generator, Random};
 pub(crate) use scheme::{Decapsulator, Depths, Encapsulator, Initiator, Scheme, Sizes, StoredSizes};

@@ -17,7 +17,7 @@
 //! # Ok::<(), latkex::Error>(())
 //! ```
 //!
-//! With the `kem` feature, the ML-KEM and FrodoKEM keys implement RustCrypto's `kem` traits. Those of NTRUEncrypt
+//! With the `kem` feature, the keys implement RustCrypto's `kem` traits, except those of NTRUEncrypt, which
 //! cannot: the traits need sizes that `hybrid-array` has, and it has none of theirs.
 
 mod encryption;

@@ -93,6 +93,7 @@ macro_rules! implement {
 }
 
 implement! {
+    XWing: public U1216, seed U32, ciphertext U1120, shared U32;
     MlKem512: public U800, seed U64, ciphertext U768, shared U32;
     MlKem768: public U1184, seed U64, ciphertext U1088, shared U32;
     MlKem1024: public U1568, seed U64, ciphertext U1568, shared U32;

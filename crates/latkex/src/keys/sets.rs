@@ -39,6 +39,7 @@ macro_rules! sets {
 }
 
 sets! {
+    XWing: "X-Wing", X_WING, Seeded;
     MlKem512: "ML-KEM-512", ML_KEM_512, Seeded;
     MlKem768: "ML-KEM-768", ML_KEM_768, Seeded;
     MlKem1024: "ML-KEM-1024", ML_KEM_1024, Seeded;

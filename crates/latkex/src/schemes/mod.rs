@@ -9,3 +9,4 @@ pub(crate) mod hybrid;
 pub(crate) mod ml_kem;
 pub(crate) mod newhope;
 pub(crate) mod ntru;
+pub(crate) mod x_wing;

@@ -14,6 +14,7 @@ fn sizes_statuses_and_code_points_are_the_published_ones() {
         ("ML-KEM-512", Standard, Some(0x200), [800, 768, 32]),
         ("ML-KEM-768", Standard, Some(0x201), [1184, 1088, 32]),
         ("ML-KEM-1024", Standard, Some(0x202), [1568, 1568, 32]),
+        ("X-Wing", Standard, None, [1216, 1120, 32]),
         ("FrodoKEM-640-AES", Standard, Some(0xfe23), [9616, 9752, 16]),
         ("x25519_frodo640shake", Standard, Some(0xfe28), [9648, 9784, 48]),
         ("p256_efrodo640aes", Standard, Some(0xfe01), [9681, 9785, 48]),
@@ -34,6 +35,7 @@ fn sizes_statuses_and_code_points_are_the_published_ones() {
         assert_eq!([kem.public_key_len(), kem.ciphertext_len(), kem.shared_secret_len()], sizes, "{name}");
     }
     assert_eq!(Kem::default().name(), "X25519MLKEM768");
+    assert_eq!(Kem::default_for_stored_keys().name(), "X-Wing");
     assert_eq!(
         (kem("bcns15").strength().unwrap().quantum_bits, kem("bcns15").tls_group().unwrap().security_bits),
         (78, 112)
@@ -47,7 +49,7 @@ fn every_name_and_code_point_leads_to_its_own_scheme() {
         for spelling in [name.into(), name.to_uppercase().replace('-', "_"), format!("\u{feff} {name}\r\n")] {
             assert_eq!(kem(&spelling), scheme);
         }
-        assert_eq!(scheme.tls_group().is_none(), scheme.status() == Status::Weak);
+        assert_eq!(scheme.tls_group().is_none(), scheme.status() == Status::Weak || name == "X-Wing");
         if let Some(group) = scheme.tls_group() {
             assert_eq!((Kem::by_tls_code(group.code), kem(group.name)), (Some(scheme.clone()), scheme.clone()));
         }

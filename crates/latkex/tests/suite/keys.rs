@@ -104,7 +104,8 @@ fn an_altered_frodokem_ciphertext_gives_the_rejection_secret_in_each_of_its_part
 #[test]
 fn only_schemes_built_for_reuse_give_reusable_secrets() {
     for kem in Kem::all() {
-        let built_for_reuse = ["ML-KEM", "FrodoKEM", "ees"].iter().any(|family| kem.name().starts_with(family));
+        let built_for_reuse =
+            ["X-Wing", "ML-KEM", "FrodoKEM", "ees"].iter().any(|family| kem.name().starts_with(family));
         assert_eq!(kem.is_reusable(), built_for_reuse, "{kem}");
         let Ok((secret, public)) = kem.generate_reusable() else {
             assert!(!built_for_reuse);

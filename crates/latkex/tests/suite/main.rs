@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod catalogue;
+mod key_files;
 mod keys;
 mod known_answers;
 mod layers;
@@ -10,8 +11,10 @@ mod ntru;
 mod ntru_model;
 mod options;
 mod peers;
+mod released_keys;
 mod run_time_keys;
 mod transcript;
+mod x_wing;
 
 use latkex::{Kem, SharedSecret, hazmat::Backend};
 use transcript::Seeded;

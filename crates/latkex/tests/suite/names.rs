@@ -73,7 +73,7 @@ fn nothing_is_suggested_for_a_name_that_is_not_near() {
 #[test]
 fn a_name_from_elsewhere_is_explained_and_leads_to_a_standard_scheme() {
     for (typed, meant, explanation) in [
-        ("X-Wing", "X25519MLKEM768", "do not interoperate"),
+        ("MLKEM768-X25519", "X-Wing", "HPKE"),
         ("mlkem768x25519-sha256", "X25519MLKEM768", "do not interoperate"),
         ("cnsa2", "ML-KEM-1024", "CNSA 2.0"),
         ("CNSA 2.0", "ML-KEM-1024", "CNSA 2.0"),

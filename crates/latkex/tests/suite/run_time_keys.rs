@@ -29,7 +29,7 @@ fn every_reusable_scheme_has_keys_that_survive_storage() {
         assert_eq!(public.as_ref(), exchange(&kem, &mut Seeded::new("stored")).0, "{kem}");
 
         let mut copies = vec![SecretKey::from_bytes(&kem, &key.to_bytes()).unwrap()];
-        assert_eq!(copies[0].to_seed(), None);
+        assert_eq!(copies[0].to_seed().is_some(), kem.name() == "X-Wing");
         match key.to_seed() {
             Some(seed) => copies.push(SecretKey::from_seed(&kem, &seed).unwrap()),
             None => assert!(matches!(SecretKey::from_seed(&kem, &[]), Err(Error::Unsupported(_))), "{kem}"),
@@ -78,7 +78,8 @@ fn secret_part(kem: &Kem, full_len: usize) -> std::ops::Range<usize> {
 
 #[test]
 fn the_secret_of_another_key_is_refused() {
-    for kem in Kem::all().filter(Kem::is_reusable) {
+    // X-Wing's stored key has only one part.
+    for kem in Kem::all().filter(|kem| kem.is_reusable() && kem.name() != "X-Wing") {
         let mut mixed = generate(&kem, "one").to_bytes();
         let part = secret_part(&kem, mixed.len());
         mixed[part.clone()].copy_from_slice(&generate(&kem, "another").to_bytes()[part]);

@@ -3,18 +3,23 @@
 //! `LATKEX_VECTORS=DIR cargo test --workspace --release --test vectors -- --ignored`
 
 mod frodo_kem;
+mod key_files;
 mod ml_kem;
 mod ntru;
 mod papers;
+mod x_wing;
 
 use serde_json::Value;
 
 /// A file of the folder that `LATKEX_VECTORS` names. A relative path starts at the workspace's root.
-fn load(file: &str) -> Value {
+fn read(file: &str) -> Vec<u8> {
     let folder = std::env::var_os("LATKEX_VECTORS").expect("LATKEX_VECTORS must name the folder of vector files");
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder).join(file);
-    let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    serde_json::from_str(&text).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+    std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+fn load(file: &str) -> Value {
+    serde_json::from_slice(&read(file)).unwrap_or_else(|error| panic!("{file}: {error}"))
 }
 
 /// A list that may not be empty, so that no test passes by running nothing.

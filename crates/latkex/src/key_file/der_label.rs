@@ -1,0 +1,37 @@
+//! What a DER file holds. It has no label to say so, but each kind has its own shape.
+
+use super::block::{CERTIFICATE, ENCRYPTED_PRIVATE_KEY, PRIVATE_KEY, PUBLIC_KEY};
+use crate::contract::Problem;
+use alloc::vec::Vec;
+use pkcs8::der::Tag::{BitString, Integer, OctetString, Sequence};
+use pkcs8::der::{Decode, Tag, Tagged, asn1::AnyRef};
+
+const SEQUENCE: u8 = 0x30;
+const INTEGER: u8 = 0x02;
+const OBJECT_IDENTIFIER: u8 = 0x06;
+/// The first field of PKCS #12 is this version, where PKCS #8 has 0 or 1.
+const PKCS12_VERSION: &[u8] = &[3];
+
+/// Whether the file begins as a key or a certificate does. No text does, since each pattern has a byte that is not.
+pub(super) fn begins_as_der(contents: &[u8]) -> bool {
+    let has_long_length = matches!(contents, [SEQUENCE, 0x81..=0x84, ..]);
+    has_long_length
+        || matches!(contents, [SEQUENCE, _, INTEGER, ..] | [SEQUENCE, _, SEQUENCE, _, OBJECT_IDENTIFIER, ..])
+}
+
+/// The label that the file would have as PEM.
+pub(super) fn label_of(contents: &[u8]) -> Result<&'static str, Problem> {
+    let fields = Vec::<AnyRef>::from_der(contents)
+        .map_err(|_| Problem::Malformed("its DER is cut short, has more after its end, or is otherwise invalid"))?;
+    let tags: Vec<Tag> = fields.iter().map(Tagged::tag).collect();
+    match tags[..] {
+        [Integer, Sequence, ..] if fields[0].value() == PKCS12_VERSION => Ok("PKCS12"),
+        [Integer, Sequence, OctetString, ..] => Ok(PRIVATE_KEY),
+        [Sequence, OctetString] => Ok(ENCRYPTED_PRIVATE_KEY),
+        [Sequence, BitString] => Ok(PUBLIC_KEY),
+        [Sequence, Sequence, BitString] => Ok(CERTIFICATE),
+        [Integer, OctetString, ..] => Ok("EC PRIVATE KEY"),
+        [Integer, Integer, ..] => Err(Problem::OtherAlgorithm("RSA, DSA or Diffie-Hellman".into())),
+        _ => Err(Problem::Malformed("its DER is not that of a key or a certificate")),
+    }
+}

@@ -1,0 +1,84 @@
+//! A public key's file: a SubjectPublicKeyInfo or a certificate (RFC 5280), or the raw key under our own label.
+
+use super::block::{PUBLIC_KEY, Role};
+use super::{Encoding, algorithm, pem, read_as};
+use crate::contract::{Error, Problem};
+use crate::public_key::ParsedPublicKey;
+use alloc::{string::String, vec::Vec};
+use pkcs8::SubjectPublicKeyInfoRef;
+use pkcs8::der::asn1::{AnyRef, BitStringRef};
+use pkcs8::der::{Decode, Encode, Tagged};
+use sha2::{Digest, Sha256};
+
+/// The serial number, the signature's algorithm, the issuer, the validity and the subject.
+const FIELDS_BEFORE_THE_KEY: usize = 5;
+
+impl ParsedPublicKey {
+    /// Reads the one public key of a PEM file, or else that of its first certificate, which is **not verified**.
+    pub fn from_pem(contents: &[u8]) -> Result<Self, Error> {
+        Self::read(contents, Some(Encoding::Pem))
+    }
+
+    /// Reads a SubjectPublicKeyInfo in DER, or the key of a certificate, which is **not verified**.
+    pub fn from_der(contents: &[u8]) -> Result<Self, Error> {
+        Self::read(contents, Some(Encoding::Der))
+    }
+
+    /// Reads a file that may be PEM or DER.
+    pub fn from_file_contents(contents: &[u8]) -> Result<Self, Error> {
+        Self::read(contents, None)
+    }
+
+    /// The key as PEM. A scheme that [is not reusable](crate::Kem::is_reusable) gives [`Error::Unsupported`].
+    pub fn to_pem(&self) -> Result<String, Error> {
+        if !self.kem().is_reusable() {
+            return Err(Error::ONE_USE_ONLY);
+        }
+        Ok(match self.to_der() {
+            Ok(der) => pem::encode(PUBLIC_KEY, &der),
+            Err(_) => pem::encode(&algorithm::own_label(self.kem(), PUBLIC_KEY), self.as_ref()),
+        })
+    }
+
+    /// The key as a SubjectPublicKeyInfo in DER. Any scheme but ML-KEM and X-Wing gives [`Error::Unsupported`].
+    pub fn to_der(&self) -> Result<Vec<u8>, Error> {
+        if !self.kem().is_reusable() {
+            return Err(Error::ONE_USE_ONLY);
+        }
+        let algorithm = algorithm::identifier_of(self.kem()).ok_or(algorithm::NO_DER)?;
+        let encode = |subject_public_key| SubjectPublicKeyInfoRef { algorithm, subject_public_key }.to_der();
+        Ok(BitStringRef::from_bytes(self.as_ref()).and_then(encode).expect("a key is far shorter than DER's limit"))
+    }
+
+    /// SHA-256 of the key's SubjectPublicKeyInfo in DER, or of the raw key if the scheme has no such form.
+    pub fn fingerprint(&self) -> [u8; 32] {
+        Sha256::digest(self.to_der().as_deref().unwrap_or(self.as_ref())).into()
+    }
+
+    fn read(contents: &[u8], encoding: Option<Encoding>) -> Result<Self, Error> {
+        Ok(read_as(contents, encoding, &[Role::Public, Role::Certificate])?.key.public_key())
+    }
+}
+
+pub(super) fn from_spki(der: &[u8]) -> Result<ParsedPublicKey, Error> {
+    let info = SubjectPublicKeyInfoRef::from_der(der);
+    from_info(info.map_err(|_| Problem::Malformed("its key is not a valid SubjectPublicKeyInfo"))?)
+}
+
+pub(super) fn from_certificate(der: &[u8]) -> Result<ParsedPublicKey, Error> {
+    from_info(subject_key(der).ok_or(Problem::Malformed("its certificate is not valid X.509"))?)
+}
+
+fn subject_key(certificate: &[u8]) -> Option<SubjectPublicKeyInfoRef<'_>> {
+    let [signed, _algorithm, _signature] = Vec::<AnyRef>::from_der(certificate).ok()?[..] else { return None };
+    let fields: Vec<AnyRef> = signed.decode_as().ok()?;
+    // A certificate of version 1 leaves the version out.
+    let mut after_the_version = fields.into_iter().skip_while(|field| field.tag().is_context_specific());
+    after_the_version.nth(FIELDS_BEFORE_THE_KEY)?.decode_as().ok()
+}
+
+fn from_info(info: SubjectPublicKeyInfoRef) -> Result<ParsedPublicKey, Error> {
+    let kem = algorithm::by_identifier(info.algorithm)?;
+    let key = info.subject_public_key.as_bytes().ok_or(Problem::Malformed("its key is not a whole number of bytes"))?;
+    ParsedPublicKey::from_bytes(&kem, key)
+}

@@ -1,0 +1,133 @@
+//! A secret key's file: PKCS #8's OneAsymmetricKey (RFC 5958), or the raw key under our own label.
+
+use super::block::{PRIVATE_KEY, Role};
+use super::{DEPTH, Encoding, Form, Key, algorithm, pem, read_as};
+use crate::catalogue::rows::X_WING;
+use crate::contract::{Error, Problem};
+use crate::kem::Kem;
+use crate::secret_key::SecretKey;
+use alloc::{string::String, vec::Vec};
+use latkex_kernels::guard::guarded;
+use latkex_kernels::secret::{classify, declassify_choice, equal};
+use pkcs8::PrivateKeyInfoRef;
+use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
+use pkcs8::der::{Decode, Encode, Tag, TagNumber, Tagged};
+use zeroize::Zeroizing;
+
+/// RFC 9935 tells ML-KEM's three forms apart by their tags.
+const SEED: Tag = Tag::ContextSpecific { constructed: false, number: TagNumber(0) };
+const EXPANDED: Tag = Tag::OctetString;
+const BOTH: Tag = Tag::Sequence;
+
+const NO_KNOWN_FORM: Problem = Problem::Malformed("its ML-KEM key is in none of the three forms of RFC 9935");
+const FITS_DER: &str = "a key is far shorter than DER's limit";
+
+impl SecretKey {
+    /// Reads the one secret key of a PEM file. Other text, public keys and certificates may stand around it.
+    ///
+    /// A key whose parts disagree is refused.
+    pub fn from_pem(contents: &[u8]) -> Result<Self, Error> {
+        Self::read(contents, Some(Encoding::Pem))
+    }
+
+    /// Reads PKCS #8 in DER.
+    pub fn from_der(contents: &[u8]) -> Result<Self, Error> {
+        Self::read(contents, Some(Encoding::Der))
+    }
+
+    /// Reads a file that may be PEM or DER.
+    pub fn from_file_contents(contents: &[u8]) -> Result<Self, Error> {
+        Self::read(contents, None)
+    }
+
+    /// The key as PEM, not encrypted. It holds the seed, unless the key has none.
+    pub fn to_pem(&self) -> Zeroizing<String> {
+        guarded(DEPTH, || {
+            Zeroizing::new(match self.to_der() {
+                Ok(der) => pem::encode(PRIVATE_KEY, &der),
+                Err(_) => {
+                    let raw = self.to_seed().unwrap_or_else(|| self.to_bytes());
+                    pem::encode(&algorithm::own_label(self.kem(), PRIVATE_KEY), &raw)
+                }
+            })
+        })
+    }
+
+    /// The key as PKCS #8 in DER, not encrypted. FrodoKEM and NTRUEncrypt give [`Error::Unsupported`].
+    pub fn to_der(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let identifier = algorithm::identifier_of(self.kem()).ok_or(algorithm::NO_DER)?;
+        Ok(guarded(DEPTH, || {
+            let private_key = match self.to_seed() {
+                Some(seed) if self.kem().name() == X_WING.name => seed,
+                Some(seed) => tagged(SEED, &seed),
+                None => tagged(EXPANDED, &self.to_bytes()),
+            };
+            let info = PrivateKeyInfoRef::new(identifier, OctetStringRef::new(&private_key).expect(FITS_DER));
+            Zeroizing::new(info.to_der().expect(FITS_DER))
+        }))
+    }
+
+    fn read(contents: &[u8], encoding: Option<Encoding>) -> Result<Self, Error> {
+        match read_as(contents, encoding, &[Role::Secret])?.key {
+            Key::Secret(key) => Ok(key),
+            Key::Public(_) => Err(Problem::NotSecret.into()),
+        }
+    }
+}
+
+fn tagged(tag: Tag, value: &[u8]) -> Zeroizing<Vec<u8>> {
+    Zeroizing::new(AnyRef::new(tag, value).and_then(|field| field.to_der()).expect(FITS_DER))
+}
+
+pub(super) fn from_pkcs8(der: &[u8]) -> Result<(SecretKey, Form), Error> {
+    let info = PrivateKeyInfoRef::from_der(der).map_err(|_| Problem::Malformed("its key is not valid PKCS #8"))?;
+    let kem = algorithm::by_identifier(info.algorithm)?;
+    let private_key = info.private_key.as_bytes();
+    let (key, form) = if kem.name() == X_WING.name {
+        (SecretKey::from_seed(&kem, private_key)?, Form::Seed)
+    } else {
+        from_ml_kem_choice(&kem, private_key)?
+    };
+
+    let is_another = |attached: BitStringRef| attached.as_bytes() != Some(key.public_key().as_ref());
+    if info.public_key.is_some_and(is_another) { Err(Error::InconsistentKey) } else { Ok((key, form)) }
+}
+
+fn from_ml_kem_choice(kem: &Kem, private_key: &[u8]) -> Result<(SecretKey, Form), Error> {
+    let choice = AnyRef::from_der(private_key).map_err(|_| NO_KNOWN_FORM)?;
+    match choice.tag() {
+        SEED => Ok((SecretKey::from_seed(kem, choice.value())?, Form::Seed)),
+        EXPANDED => Ok((from_expanded(kem, choice.value())?, Form::Expanded)),
+        BOTH => {
+            let fields: Vec<&OctetStringRef> = choice.decode_as().map_err(|_| NO_KNOWN_FORM)?;
+            let [seed, expanded] = fields[..] else { return Err(NO_KNOWN_FORM.into()) };
+            Ok((from_both(kem, seed.as_bytes(), expanded.as_bytes())?, Form::Both))
+        }
+        _ => Err(NO_KNOWN_FORM.into()),
+    }
+}
+
+fn from_both(kem: &Kem, seed: &[u8], expanded: &[u8]) -> Result<SecretKey, Error> {
+    let key = SecretKey::from_seed(kem, seed)?;
+    let expected = key.to_bytes();
+    // Public: it is true of every real key.
+    let agrees = expected.len() == expanded.len() && declassify_choice(equal(&expected, expanded));
+    if agrees { Ok(key) } else { Err(Problem::SeedOfAnotherKey.into()) }
+}
+
+fn from_expanded(kem: &Kem, expanded: &[u8]) -> Result<SecretKey, Error> {
+    // Only now is it known which of the file's bytes are the secret.
+    let mut secret = Zeroizing::new(expanded.to_vec());
+    classify(&mut secret);
+    SecretKey::from_bytes(kem, &secret)
+}
+
+/// Under our own label, the length tells a seed from a full key.
+pub(super) fn from_raw(kem: &Kem, raw: &[u8]) -> Result<(SecretKey, Form), Error> {
+    let seed_len = kem.scheme().stored_sizes().and_then(|sizes| sizes.seed);
+    if seed_len == Some(raw.len()) {
+        Ok((SecretKey::from_seed(kem, raw)?, Form::Seed))
+    } else {
+        Ok((from_expanded(kem, raw)?, Form::Expanded))
+    }
+}
