@@ -55,6 +55,7 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         ],
     ),
     ("estimate search", &["latkex estimate search --quantum 128 --failure 2^-32 --key-bits 256 --random-bits 12"]),
+    ("papers", &["latkex papers", "latkex papers frodo newhope --json", "latkex papers --markdown > papers.md"]),
     ("completions", &["latkex completions bash > ~/.local/share/bash-completion/completions/latkex"]),
     ("man", &["latkex man | man -l -", "latkex man --out-dir ~/.local/share/man/man1"]),
 ];

@@ -8,27 +8,28 @@ use crate::output::escape;
 
 /// A column's heading, and the side that its cells keep to.
 #[derive(Clone, Copy)]
-pub enum Column {
-    Left(&'static str),
-    Right(&'static str),
+pub enum Column<'a> {
+    Left(&'a str),
+    Right(&'a str),
 }
 
 /// A table to hand to `output::line`. Cells may hold outside text: they are escaped.
 pub struct Table {
-    columns: Vec<Column>,
+    keeps_left: Vec<bool>,
     rows: Vec<Vec<String>>,
 }
 
 impl Table {
-    pub fn new(columns: impl IntoIterator<Item = Column>) -> Self {
+    pub fn new<'a>(columns: impl IntoIterator<Item = Column<'a>>) -> Self {
         let columns: Vec<_> = columns.into_iter().collect();
         let headings = columns.iter().map(|(Column::Left(text) | Column::Right(text))| text.to_string()).collect();
-        Self { columns, rows: vec![headings] }
+        let keeps_left = columns.iter().map(|column| matches!(column, Column::Left(_))).collect();
+        Self { keeps_left, rows: vec![headings] }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
         let row: Vec<_> = cells.into_iter().map(|cell| escape(cell.as_ref())).collect();
-        assert_eq!(row.len(), self.columns.len(), "a row has one cell for each column");
+        assert_eq!(row.len(), self.keeps_left.len(), "a row has one cell for each column");
         self.rows.push(row);
     }
 }
@@ -36,15 +37,12 @@ impl Table {
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let widest = |index: usize| self.rows.iter().map(|row| row[index].width()).max().unwrap_or(0);
-        let widths: Vec<_> = (0..self.columns.len()).map(widest).collect();
+        let widths: Vec<_> = (0..self.keeps_left.len()).map(widest).collect();
         for (index, row) in self.rows.iter().enumerate() {
             let mut line = String::from(if index == 0 { "" } else { "\n" });
-            for ((cell, column), width) in row.iter().zip(&self.columns).zip(&widths) {
+            for ((cell, &keeps_left), width) in row.iter().zip(&self.keeps_left).zip(&widths) {
                 let padding = " ".repeat(width - cell.width());
-                line.extend(match column {
-                    Column::Left(_) => [cell, padding.as_str(), "  "],
-                    Column::Right(_) => [padding.as_str(), cell, "  "],
-                });
+                line.extend(if keeps_left { [cell, padding.as_str(), "  "] } else { [padding.as_str(), cell, "  "] });
             }
             f.write_str(line.trim_end_matches(' '))?;
         }

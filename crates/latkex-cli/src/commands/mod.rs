@@ -8,6 +8,7 @@ mod handshake;
 mod list;
 mod man;
 mod openssl;
+mod papers;
 mod probe;
 mod serve;
 #[cfg(target_os = "linux")]
@@ -36,6 +37,8 @@ pub enum Command {
     Status(status::Args),
     /// Compute security, failure rates and noise tables, compare schemes, and search for parameters
     Estimate(estimate::Args),
+    /// Repeat the tables of the BCNS15, Frodo, NewHope and Tor papers, with our figures beside theirs
+    Papers(papers::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     /// Print the manual page, or write one for each subcommand
@@ -55,6 +58,7 @@ impl Command {
             #[cfg(target_os = "linux")]
             Self::Status(args) => status::run(args),
             Self::Estimate(args) => estimate::run(args),
+            Self::Papers(args) => papers::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man(args) => man::run(args),
         }

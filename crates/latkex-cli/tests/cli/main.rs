@@ -2,6 +2,7 @@
 
 mod estimate;
 mod exchange;
+mod papers;
 mod probe;
 mod program;
 mod reports;

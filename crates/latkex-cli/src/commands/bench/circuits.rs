@@ -59,7 +59,8 @@ pub fn measure(x25519: Contender<3, Box<dyn Error>>, rounds: usize) -> Result<Ve
     Ok(handshakes.iter().zip(&times[1..]).map(row).collect())
 }
 
-fn run_once(handshake: &Handshake, relay: &Relay) -> Result<Steps<3>, latkex_onion::Error> {
+/// Times one handshake: the client's start, the relay's answer and the client's finish.
+pub fn run_once(handshake: &Handshake, relay: &Relay) -> Result<Steps<3>, latkex_onion::Error> {
     timing::exchange(
         || handshake.start(&relay.descriptor()),
         |request| handshake.respond(relay, request).map(|(reply, keys)| (reply, keys.take::<KEYS_LEN>())),

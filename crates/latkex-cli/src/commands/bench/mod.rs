@@ -1,10 +1,11 @@
 //! `latkex bench`
 
-mod circuits;
+pub mod circuits;
 
 use std::error::Error;
 
 use latkex::Kem;
+use rustls::crypto::SupportedKxGroup;
 use serde::Serialize;
 
 use crate::names::{self, UsableGroup};
@@ -110,14 +111,18 @@ fn measure(kems: &[Kem], rounds: usize) -> Result<Report, Failure> {
 }
 
 fn x25519_exchange() -> Result<Steps<3>, rustls::Error> {
-    let x25519 = UsableGroup::x25519().exchange;
+    group_exchange(UsableGroup::x25519().exchange)
+}
+
+/// Times one exchange with a group of rustls.
+pub fn group_exchange(group: &dyn SupportedKxGroup) -> Result<Steps<3>, rustls::Error> {
     timing::exchange(
         || {
-            let started = x25519.start()?;
+            let started = group.start()?;
             let public = started.pub_key().to_vec();
             Ok((started, public))
         },
-        |public| x25519.start_and_complete(public).map(|completed| (completed.pub_key, completed.secret)),
+        |public| group.start_and_complete(public).map(|completed| (completed.pub_key, completed.secret)),
         |started, share| started.complete(share),
     )
 }

@@ -1,0 +1,138 @@
+//! Table 1, the noise, and Table 2, the sets with their failure rates and sizes.
+
+use latkex_estimate::failure::{Decoding, Frodo};
+use latkex_estimate::noise::Divergence;
+use latkex_estimate::{Modulus, noise};
+
+use super::sets::{self, Set};
+use crate::commands::papers::figure::{Figure, Value};
+use crate::commands::papers::model::{Fallible, Layout, Place, Row, Table};
+use crate::commands::papers::stopwatch::Stopwatch;
+
+const MAGNITUDES: [&str; 7] = ["0", "±1", "±2", "±3", "±4", "±5", "±6"];
+const SEED_LEN: usize = 16;
+
+struct PrintedNoise {
+    name: &'static str,
+    bits: &'static str,
+    /// For each of [`MAGNITUDES`].
+    counts: &'static [&'static str],
+    order: u16,
+    divergence: &'static str,
+}
+
+const PRINTED_NOISE: [PrintedNoise; 4] = [
+    PrintedNoise { name: "D1", bits: "8", counts: &["88", "61", "20", "3"], order: 20, divergence: "1.002082" },
+    PrintedNoise {
+        name: "D2",
+        bits: "12",
+        counts: &["1570", "990", "248", "24", "1"],
+        order: 5,
+        divergence: "1.000024",
+    },
+    PrintedNoise {
+        name: "D3",
+        bits: "12",
+        counts: &["1206", "919", "406", "104", "15", "1"],
+        order: 100,
+        divergence: "1.000301",
+    },
+    PrintedNoise {
+        name: "D4",
+        bits: "16",
+        counts: &["19304", "14701", "6490", "1659", "245", "20", "1"],
+        order: 500,
+        divergence: "1.000028",
+    },
+];
+
+struct PrintedSet {
+    n: &'static str,
+    log_q: &'static str,
+    key_bits: &'static str,
+    failure: &'static str,
+    kilobytes: &'static str,
+}
+
+const PRINTED_SETS: [PrintedSet; 4] = [
+    PrintedSet { n: "352", log_q: "11", key_bits: "64", failure: "-41.8", kilobytes: "7.75" },
+    PrintedSet { n: "592", log_q: "12", key_bits: "128", failure: "-37.2", kilobytes: "14.22" },
+    PrintedSet { n: "752", log_q: "15", key_bits: "256", failure: "-36.5", kilobytes: "22.57" },
+    PrintedSet { n: "864", log_q: "15", key_bits: "256", failure: "-35.8", kilobytes: "25.93" },
+];
+
+pub fn noise(_: &Stopwatch) -> Fallible<Table> {
+    let rows = sets::all()?.into_iter().zip(&PRINTED_NOISE).map(|(set, printed)| noise_row(&set, printed));
+    Ok(Table {
+        place: Place::Table("1"),
+        title: "Noise distributions",
+        layout: Layout::Beneath,
+        printed_on: None,
+        remark: "Our counts are those that the library draws from. The variance and the order are inputs.",
+        rows: rows.collect::<Fallible<_>>()?,
+    })
+}
+
+fn noise_row(set: &Set, printed: &PrintedNoise) -> Fallible<Row> {
+    let divergence = |table: &noise::Table| -> Fallible<Value> {
+        let ln_renyi = Divergence::of_table(table, set.ideal)?.ln_renyi(printed.order.into())?;
+        Ok(Value::nearest(ln_renyi.exp(), 6))
+    };
+    let mut figures = vec![
+        Figure::computed("Random bits", "", printed.bits).ours(Value::whole(set.table.bits())),
+        Figure::computed("Variance", "", &set.ideal.variance().to_string()),
+    ];
+    for (magnitude, name) in MAGNITUDES.into_iter().enumerate() {
+        let ours = set.table.counts().get(magnitude).map(|&count| Value::whole(count as f64));
+        figures.push(Figure::computed(name, "", printed.counts.get(magnitude).unwrap_or(&"")).ours(ours));
+    }
+    figures.push(Figure::computed("Order", "", &printed.order.to_string()));
+    let replayed = set.printed_table.as_ref().map(divergence).transpose()?;
+    figures.push(
+        Figure::computed("Rényi divergence", "", printed.divergence).ours(divergence(&set.table)?).replayed(replayed),
+    );
+    let revised = "The printed D4 is not the closest table. We use the revised paper's, as the authors' software does.";
+    Ok(Row::new(printed.name, figures).note_if_different(revised))
+}
+
+pub fn proposed(_: &Stopwatch) -> Fallible<Table> {
+    let rows = sets::all()?.into_iter().zip(&PRINTED_SETS).map(|(set, printed)| set_row(&set, printed));
+    Ok(Table {
+        place: Place::Table("2"),
+        title: "Proposed parameters",
+        layout: Layout::Beneath,
+        printed_on: None,
+        remark: "The sets have the noise D1 to D4, in this order. As in the paper, failure rates are rounded to the \
+                 nearest tenth, and the bandwidth leaves out the seed.",
+        rows: rows.collect::<Fallible<_>>()?,
+    })
+}
+
+fn set_row(set: &Set, printed: &PrintedSet) -> Fallible<Row> {
+    let bytes = set.kem.public_key_len() - SEED_LEN + set.kem.ciphertext_len();
+
+    let figures = [
+        Figure::computed("n", "", printed.n).ours(Value::count(set.parameters.n())),
+        Figure::computed("lg q", "", printed.log_q).ours(Value::whole(set.parameters.log_q())),
+        Figure::computed("Key", "bits", printed.key_bits).ours(Value::count(8 * set.kem.shared_secret_len())),
+        Figure::computed("Failure", "lg", printed.failure).ours(failure(set)?),
+        Figure::computed("Bandwidth", "kB", printed.kilobytes).ours(Value::nearest(bytes as f64 / 1e3, 2)),
+    ];
+    let unexplained = "We cannot reproduce the printed rate, which errs on the safe side. The revised paper's -38.9 \
+                       is ours, multiplied by the key bits of an entry.";
+    Ok(Row::new(set.name, figures).note_if_different(unexplained))
+}
+
+fn failure(set: &Set) -> Fallible<Value> {
+    let parameters = &set.parameters;
+    let scheme = Frodo {
+        dimension: parameters.n() as u32,
+        modulus: Modulus::new(1 << parameters.log_q())?,
+        bits: parameters.bits(),
+        entries: (parameters.nbar() * parameters.mbar()) as u32,
+        truncated_bits: parameters.truncate(),
+        table: set.table.clone(),
+        decoding: Decoding::Reconciliation,
+    };
+    Ok(Value::nearest(scheme.failure()?.log2(), 1))
+}

@@ -1,0 +1,120 @@
+//! A paper, and its tables with our figures in them.
+
+use super::figure::Figure;
+use super::machine::Machine;
+use super::stopwatch::Stopwatch;
+
+pub type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
+
+pub struct Report {
+    pub machine: Machine,
+    pub rounds: u16,
+    pub chapters: Vec<Chapter>,
+}
+
+pub struct Chapter {
+    pub paper: &'static Paper,
+    pub tables: Vec<Table>,
+}
+
+pub struct Paper {
+    /// As it is typed.
+    pub name: &'static str,
+    pub heading: &'static str,
+    pub authors: &'static str,
+    pub title: &'static str,
+    /// Which text the printed figures are from.
+    pub version: &'static str,
+    /// Each computes or measures one table.
+    pub tables: &'static [fn(&Stopwatch) -> Fallible<Table>],
+    pub left_out: &'static [LeftOut],
+    pub differences: &'static [Difference],
+}
+
+/// A result that this command cannot repeat.
+pub struct LeftOut {
+    pub place: Place,
+    pub title: &'static str,
+    pub why: &'static str,
+}
+
+/// Something that we built differently. Both fields are whole sentences.
+pub struct Difference {
+    pub what: &'static str,
+    pub why: &'static str,
+}
+
+/// Where in its paper a result stands.
+#[derive(Clone, Copy)]
+pub enum Place {
+    Table(&'static str),
+    Section(&'static str),
+}
+
+pub struct Table {
+    pub place: Place,
+    pub title: &'static str,
+    pub layout: Layout,
+    /// What the printed times were measured on, if the table has any.
+    pub printed_on: Option<&'static str>,
+    /// What holds for every row.
+    pub remark: &'static str,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Layout {
+    /// Our figures go in a line beneath the printed ones. Every row has the same figures.
+    Beneath,
+    /// Our one figure goes beside the printed ones. Every row has the same figures.
+    Beside,
+    /// Each row is one figure, with a unit of its own.
+    List,
+}
+
+pub struct Row {
+    pub name: String,
+    pub figures: Vec<Figure>,
+    /// False if latkex has no such scheme.
+    pub built: bool,
+    /// Why ours differs from the print, a line for each reason.
+    pub notes: Vec<&'static str>,
+}
+
+impl Row {
+    pub fn new(name: impl Into<String>, figures: impl IntoIterator<Item = Figure>) -> Self {
+        Self { name: name.into(), figures: figures.into_iter().collect(), built: true, notes: Vec::new() }
+    }
+
+    pub fn note(mut self, note: &'static str) -> Self {
+        self.notes.push(note);
+        self
+    }
+
+    /// Adds the note only if this run found a difference for it to explain.
+    pub fn note_if_different(self, note: &'static str) -> Self {
+        if self.figures.iter().any(Figure::differs) { self.note(note) } else { self }
+    }
+
+    pub fn not_built(self, why: &'static str) -> Self {
+        Self { built: false, ..self.note(why) }
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Table(number) => write!(f, "Table {number}"),
+            Self::Section(number) => write!(f, "Section {number}"),
+        }
+    }
+}
+
+/// Both papers that measured HTTPS get these lines.
+pub const NEEDS_APACHE: &str =
+    "It needs a web server. In a clone, `cargo xtask bench tls` repeats it with TLS 1.3, over loopback.";
+pub const TLS_13: Difference = Difference {
+    what: "The scheme is a named group of TLS 1.3, where the client is Alice. The paper has TLS 1.2 cipher suites, \
+           where the server is.",
+    why: "The paper's proof needs the server to sign the whole transcript, which TLS 1.3 does without a patch.",
+};
