@@ -10,8 +10,9 @@ use crate::tools::workspace;
 /// Licences that ask no more of our users than a notice.
 const LICENCES: [&str; 8] =
     ["Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "ISC", "MIT", "MIT-0", "Unicode-3.0", "Zlib"];
-/// cbindgen only checks the C header in a test. Nothing of it is shipped.
-const EXCEPTIONS: [(&str, &str); 1] = [("cbindgen", "MPL-2.0")];
+/// Nothing of these is shipped. cbindgen only checks the C header in a test, and webpki-root-certs is what reqwest, in an
+/// example, would take on WebAssembly.
+const EXCEPTIONS: [(&str, &str); 2] = [("cbindgen", "MPL-2.0"), ("webpki-root-certs", "CDLA-Permissive-2.0")];
 /// How Cargo names its default registry.
 const REGISTRY: &str = "registry+https://github.com/rust-lang/crates.io-index";
 

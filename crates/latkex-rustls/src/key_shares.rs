@@ -7,18 +7,19 @@ use crate::is_post_quantum;
 
 /// Makes a client send shares for its first post-quantum group and its first classical group.
 ///
-/// That is what rustls does by default, but it takes the groups that it doesn't know for classical ones. A client that
-/// leads with one of those would send no classical share, and pay a round trip at every classical server.
+/// [`client_config`](crate::client_config) sets it. rustls's own choice has two faults:
+///
+/// - To a server that it has met, it sends only a share for the group of last time. Many servers settle for any share
+///   that they get, so a client that met one before its upgrade stays classical.
+/// - It takes the groups that it doesn't know for classical ones. A client that leads with one of those sends no
+///   classical share, and pays a round trip at every classical server.
+///
+/// Set it yourself in a config that other code built:
 ///
 /// ```
-/// let base = rustls::crypto::aws_lc_rs::default_provider();
-/// let provider = latkex_rustls::provider_with(base, ["SecP384r1MLKEM1024"])?;
-/// let mut config = rustls::ClientConfig::builder_with_provider(provider.into())
-///     .with_safe_default_protocol_versions()?
-///     .with_root_certificates(rustls::RootCertStore::empty())
-///     .with_no_client_auth();
-/// config.kx_selector = &latkex_rustls::KeyShares;
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// fn mend(config: &mut rustls::ClientConfig) {
+///     config.kx_selector = &latkex_rustls::KeyShares;
+/// }
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct KeyShares;

@@ -5,19 +5,18 @@
 //! ```
 //! use rustls::crypto::aws_lc_rs;
 //!
+//! # let roots = rustls::RootCertStore::empty();
 //! // X25519MLKEM768 first, and the provider's classical groups for peers that lack it.
-//! let provider = latkex_rustls::provider(aws_lc_rs::default_provider());
-//! let config = rustls::ClientConfig::builder_with_provider(provider.into())
-//!     .with_safe_default_protocol_versions()?
-//!     .with_root_certificates(rustls::RootCertStore::empty())
-//!     .with_no_client_auth();
+//! let config = latkex_rustls::client_config(aws_lc_rs::default_provider(), roots)?;
 //! assert_eq!(config.crypto_provider().kx_groups[0].name(), rustls::NamedGroup::X25519MLKEM768);
 //! # Ok::<(), rustls::Error>(())
 //! ```
 //!
-//! Other groups are used only when named: see [`provider_with`] and [`group`]. TLS falls back to a classical group
-//! without a word, so ask [`negotiated`] what a connection got.
+//! A server gives [`provider`] to rustls's builder. Other groups are used only when named: see [`provider_with`] and
+//! [`group`]. TLS falls back to a classical group without a word, so ask [`negotiated`] what a connection got, or rule
+//! that out with [`post_quantum_only`].
 
+mod client;
 mod exchange;
 mod key_shares;
 
@@ -28,12 +27,15 @@ use latkex::{Kem, Status};
 use rustls::crypto::{CryptoProvider, SupportedKxGroup};
 use rustls::{CommonState, NamedGroup};
 
+pub use client::{client_config, client_config_with};
 use exchange::Group;
 pub use key_shares::KeyShares;
 
 static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| Kem::all().filter_map(Group::new).collect());
 
 /// Makes X25519MLKEM768 the post-quantum group of `base`, ahead of its classical groups.
+///
+/// A client needs [`KeyShares`] as well, or it can stay classical. [`client_config`] gives it both.
 pub fn provider(base: CryptoProvider) -> CryptoProvider {
     with_groups(base, group(&Kem::default()).into_iter().collect())
 }
@@ -59,6 +61,38 @@ pub fn provider_with(
         }
     }
     if groups.is_empty() { Err(Error::NoGroups) } else { Ok(with_groups(base, groups)) }
+}
+
+/// Takes the classical groups and the cipher suites of TLS 1.2 out of `base`. A handshake is then post-quantum, or fails.
+///
+/// If `base` has no group of this crate, it gets X25519MLKEM768 as from [`provider`].
+///
+/// ```
+/// use rustls::crypto::aws_lc_rs;
+///
+/// let strict = latkex_rustls::post_quantum_only(aws_lc_rs::default_provider());
+/// assert_eq!(strict.kx_groups.len(), 1);
+///
+/// let named = latkex_rustls::provider_with(aws_lc_rs::default_provider(), ["SecP384r1MLKEM1024", "MLKEM1024"])?;
+/// assert_eq!(latkex_rustls::post_quantum_only(named).kx_groups.len(), 2);
+/// # Ok::<(), latkex_rustls::Error>(())
+/// ```
+///
+/// Early data (0-RTT), which rustls leaves off, comes before the exchange and is only as safe as the session that it
+/// resumes. If you turn it on, share no session store with a config that allows classical groups.
+pub fn post_quantum_only(base: CryptoProvider) -> CryptoProvider {
+    let mut strict = with_our_groups(base);
+    strict.kx_groups.retain(|group| is_post_quantum(group.name()));
+    // Without a suite for it, rustls neither offers nor accepts TLS 1.2, whatever versions its builder is given.
+    strict.cipher_suites.retain(|suite| suite.tls13().is_some());
+    strict
+}
+
+/// A list that holds a group of ours is somebody's choice, and stays. Any other gets the default.
+fn with_our_groups(base: CryptoProvider) -> CryptoProvider {
+    // By address, since another provider's group may have the same name.
+    let is_ours = |group: &&dyn SupportedKxGroup| all_groups().any(|ours| std::ptr::addr_eq(ours, *group));
+    if base.kx_groups.iter().any(is_ours) { base } else { provider(base) }
 }
 
 fn with_groups(base: CryptoProvider, mut kx_groups: Vec<&'static dyn SupportedKxGroup>) -> CryptoProvider {
@@ -121,3 +155,7 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rustls.md")]
+struct Manual;

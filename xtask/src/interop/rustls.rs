@@ -1,8 +1,18 @@
 //! Our rustls groups against OpenSSL 3.5 and Go. `latkex serve` is our server, and `latkex probe` our client.
 
+use std::io::{Read, Write};
+use std::net::{Ipv4Addr, TcpStream};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use rustls::HandshakeKind::{Full, Resumed};
+use rustls::NamedGroup::{X25519, X25519MLKEM768};
+use rustls::client::PostQuantumAndClassical;
+use rustls::crypto::aws_lc_rs::default_provider;
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::{ClientConfig, ClientConnection, HandshakeKind, NamedGroup, RootCertStore, StreamOwned};
 use serde_json::Value;
 
 use super::peers::Peers;
@@ -48,7 +58,59 @@ pub fn run(_: &[String]) -> Result<()> {
         })?;
         eprintln!("{group}, TLS {version}: negotiated with Go in both roles");
     }
+
+    upgrade(&peers)?;
+    classical_servers_are_refused(&peers)
+}
+
+/// Two clients meet a server before and after its upgrade. They know it by its address, so its port may change.
+fn upgrade(peers: &Peers) -> Result<()> {
+    let (before, _classical) = peers.openssl_server("-groups X25519")?;
+    let (after, _upgraded) = peers.openssl_server("-groups X25519MLKEM768:X25519")?;
+
+    let ours = latkex_rustls::client_config(default_provider(), roots(peers)?)?;
+    let mut without_key_shares = latkex_rustls::client_config(default_provider(), roots(peers)?)?;
+    without_key_shares.kx_selector = &PostQuantumAndClassical;
+
+    for (client, group_after) in [(without_key_shares, X25519), (ours, X25519MLKEM768)] {
+        let visits = [visit(&client, before)?, visit(&client, after)?, visit(&client, after)?];
+        let expected = [(X25519, Full), (group_after, Full), (group_after, Resumed)];
+        ensure!(visits == expected, "with {:?}, expected {expected:?} and got {visits:?}", client.kx_selector);
+    }
+    eprintln!("after OpenSSL's upgrade: a client with KeyShares is post-quantum, and one without stays classical");
     Ok(())
+}
+
+fn classical_servers_are_refused(peers: &Peers) -> Result<()> {
+    let strict = latkex_rustls::client_config(latkex_rustls::post_quantum_only(default_provider()), roots(peers)?)?;
+    let (port, _server) = peers.openssl_server("-groups X25519MLKEM768:X25519")?;
+    ensure!(visit(&strict, port)? == (X25519MLKEM768, Full), "the post-quantum-only client got another handshake");
+
+    for (arguments, alert) in [("-groups X25519", "HandshakeFailure"), ("-tls1_2", "ProtocolVersion")] {
+        let (port, _server) = peers.openssl_server(arguments)?;
+        let outcome = visit(&strict, port);
+        ensure!(outcome.as_ref().is_err_and(|error| error.to_string().contains(alert)), "{arguments}: {outcome:?}");
+    }
+    eprintln!("post-quantum only: no connection to OpenSSL with classical groups, or with TLS 1.2");
+    Ok(())
+}
+
+fn roots(peers: &Peers) -> Result<RootCertStore> {
+    let mut roots = RootCertStore::empty();
+    roots.add(CertificateDer::from_pem_file(&peers.pem)?)?;
+    Ok(roots)
+}
+
+/// Reads the start of a page, and so the tickets that come before it.
+fn visit(client: &ClientConfig, port: u16) -> Result<(NamedGroup, HandshakeKind)> {
+    let socket = TcpStream::connect((Ipv4Addr::LOCALHOST, port))?;
+    socket.set_read_timeout(Some(Duration::from_secs(30)))?;
+    let tls = ClientConnection::new(Arc::new(client.clone()), Ipv4Addr::LOCALHOST.into())?;
+    let mut stream = StreamOwned::new(tls, socket);
+    stream.write_all(b"GET / HTTP/1.0\r\n\r\n")?;
+    stream.read_exact(&mut [0; 4])?;
+    let group = stream.conn.negotiated_key_exchange_group().context("no group was negotiated")?;
+    Ok((group.name(), stream.conn.handshake_kind().context("the handshake did not end")?))
 }
 
 /// The JSON of `latkex serve`, in what a client printed.

@@ -1,6 +1,5 @@
-//! Whole handshakes in memory, between our groups and with those of aws-lc-rs.
+//! Our groups against each other, against those of aws-lc-rs, and against bad shares.
 
-use std::io::{Read, Write};
 use std::sync::Arc;
 
 use latkex::{Kem, Status};
@@ -11,78 +10,10 @@ use rustls::crypto::{
 };
 use rustls::{
     AlertDescription, ClientConfig, ClientConnection, Connection, Error, HandshakeKind, NamedGroup, PeerMisbehaved,
-    RootCertStore, ServerConfig, ServerConnection, SupportedProtocolVersion,
+    RootCertStore,
 };
 
-type Group = &'static dyn SupportedKxGroup;
-
-fn only(groups: &[Group]) -> CryptoProvider {
-    CryptoProvider { kx_groups: groups.to_vec(), ..default_provider() }
-}
-
-struct Pair {
-    client: Connection,
-    server: Connection,
-}
-
-impl Pair {
-    fn new(client: CryptoProvider, server: CryptoProvider) -> Self {
-        Self::with(client, server, rustls::ALL_VERSIONS, |_| ())
-    }
-
-    fn with(
-        client: CryptoProvider,
-        server: CryptoProvider,
-        server_versions: &[&'static SupportedProtocolVersion],
-        adjust: impl Fn(&mut ClientConfig),
-    ) -> Self {
-        let identity = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
-        let mut roots = RootCertStore::empty();
-        roots.add(identity.cert.der().clone()).unwrap();
-        let key = identity.signing_key.serialize_der().try_into().unwrap();
-        let server =
-            ServerConfig::builder_with_provider(server.into()).with_protocol_versions(server_versions).unwrap();
-        let server = server.with_no_client_auth().with_single_cert(vec![identity.cert.der().clone()], key).unwrap();
-        let client = ClientConfig::builder_with_provider(client.into()).with_safe_default_protocol_versions().unwrap();
-        let mut client = client.with_root_certificates(roots).with_no_client_auth();
-        adjust(&mut client);
-        Self {
-            client: ClientConnection::new(Arc::new(client), "localhost".try_into().unwrap()).unwrap().into(),
-            server: ServerConnection::new(Arc::new(server)).unwrap().into(),
-        }
-    }
-
-    /// Finishes the handshake, sends data both ways, and says what was negotiated and how.
-    fn talk(mut self) -> (NamedGroup, HandshakeKind) {
-        self.client.writer().write_all(b"ping").unwrap();
-        self.server.writer().write_all(b"pong").unwrap();
-        for _ in 0..4 {
-            deliver(&mut self.client, &mut self.server).unwrap();
-            deliver(&mut self.server, &mut self.client).unwrap();
-        }
-        for (end, expected) in [(&mut self.server, b"ping"), (&mut self.client, b"pong")] {
-            let mut received = [0; 4];
-            end.reader().read_exact(&mut received).unwrap();
-            assert_eq!(&received, expected);
-        }
-        let group = self.client.negotiated_key_exchange_group().unwrap().name();
-        assert_eq!(latkex_rustls::negotiated(&self.server), Kem::by_tls_code(group.into()));
-        (group, self.client.handshake_kind().unwrap())
-    }
-}
-
-fn deliver(from: &mut Connection, to: &mut Connection) -> Result<(), Error> {
-    let mut flight = Vec::new();
-    while from.wants_write() {
-        from.write_tls(&mut flight).unwrap();
-    }
-    let mut rest = flight.as_slice();
-    while !rest.is_empty() {
-        to.read_tls(&mut rest).unwrap();
-        to.process_new_packets()?;
-    }
-    Ok(())
-}
+use crate::pair::{Group, Pair, deliver, only};
 
 #[test]
 fn every_scheme_with_a_code_point_is_a_group_that_carries_data() {
@@ -189,7 +120,7 @@ fn a_classical_server_costs_a_hybrid_client_no_round_trip() {
         let is_its_curve = |group: &Group| u16::from(group.name()) == hybrid.curve.tls_code();
         let curve = default_provider().kx_groups.into_iter().find(is_its_curve).unwrap();
         let client = only(&[latkex_rustls::group(&kem).unwrap(), curve]);
-        let pair = Pair::with(client, only(&[curve]), rustls::ALL_VERSIONS, |config| {
+        let mut pair = Pair::with(client, only(&[curve]), rustls::ALL_VERSIONS, |config| {
             config.kx_selector = &latkex_rustls::KeyShares;
         });
         assert_eq!(pair.talk(), (curve.name(), HandshakeKind::Full), "{kem}");
