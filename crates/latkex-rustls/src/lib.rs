@@ -109,7 +109,8 @@ fn with_groups(base: CryptoProvider, mut kx_groups: Vec<&'static dyn SupportedKx
     CryptoProvider { kx_groups, ..base }
 }
 
-/// The group for `kem`, to put in [`CryptoProvider::kx_groups`]. `None` if it has no code point, as no weak scheme has.
+/// The group for `kem`, to put in [`CryptoProvider::kx_groups`]. `None` if it has no code point, like X-Wing
+/// and the weak schemes.
 pub fn group(kem: &Kem) -> Option<&'static dyn SupportedKxGroup> {
     let name = NamedGroup::from(kem.tls_group()?.code);
     all_groups().find(|group| group.name() == name)

@@ -96,6 +96,12 @@ fn only_a_weak_scheme_is_called_weak() {
 }
 
 #[test]
+fn x_wing_is_refused_for_its_lack_of_a_code_point() {
+    let error = latkex_rustls::provider_with(default_provider(), ["x-wing"]).unwrap_err();
+    assert_eq!(error.to_string(), "X-Wing has no TLS code point, and so is no TLS group");
+}
+
+#[test]
 fn unknown_and_weak_names_are_refused() {
     for name in ["no-such-scheme", "frodo-challenge"] {
         let error = latkex_rustls::provider_with(default_provider(), [name]).unwrap_err();
