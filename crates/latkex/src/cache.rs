@@ -60,13 +60,18 @@ impl CachingInitiator {
     /// The longest that a parameter may be kept. The longer it serves, the more one precomputation against it pays.
     pub const LONGEST_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
-    /// An initiator that replaces its parameter once it is `lifetime` old.
+    /// An initiator that replaces its parameter once it is `lifetime` old. `wasm32-unknown-unknown` has no clock, and
+    /// gets an error.
     pub fn new(kem: &Kem, lifetime: Duration) -> Result<Self, Error> {
         if !matches!(kem.parameters(), Parameters::NewHope { .. } | Parameters::Frodo(_)) {
             return Err(Error::NOTHING_TO_CACHE);
         }
         if lifetime > Self::LONGEST_LIFETIME {
             return Err(Error::Unsupported("a public parameter may be cached for 24 hours at most"));
+        }
+        // There `Instant::now` panics.
+        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+            return Err(Error::Unsupported("this target has no clock to time a cached parameter; use Kem::generate"));
         }
         Ok(Self { kem: kem.clone(), lifetime, current: None })
     }

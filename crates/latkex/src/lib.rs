@@ -25,6 +25,7 @@
 //! |---|---|---|
 //! | `std` | yes | CPU detection, the fast curves, cached public parameters |
 //! | `getrandom` | yes | the methods that take randomness from the operating system |
+//! | `wasm_js` | yes | `getrandom`, which on `wasm32-unknown-unknown` asks JavaScript, through `wasm-bindgen` |
 //! | `key-files` | no | keys as PEM and DER, in the module `key_file`; it needs no `std` |
 //! | `kem` | no | RustCrypto's `kem` traits for the reusable [`keys`] |
 

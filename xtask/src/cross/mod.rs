@@ -1,9 +1,11 @@
 //! `cargo xtask cross [PART]`: known answers on other CPUs, without `std`, and with the oldest Rust that we support.
 
 mod arm;
+mod armv7;
 mod count;
 mod cpu;
 mod toolchain;
+mod wasm;
 mod x86;
 
 use std::process::Command;
@@ -13,15 +15,16 @@ use anyhow::{Result, ensure};
 use latkex::hazmat::Backend;
 
 use crate::task::{self, Task};
-use crate::tools::process::{Run, find_program};
-use crate::tools::{backends, install, workspace};
-use toolchain::{AARCH64, Toolchain, WASM32, X86_64};
+use crate::tools::process::Run;
+use crate::tools::{backends, workspace};
+use toolchain::{AARCH64, CORTEX_M4, Toolchain, X86_64};
 
 /// All but `count` run by default.
 const PARTS: &[Task] = &[
     Task { name: "x86", about: "x86-64 CPUs that lack one feature or another", run: x86::run },
     Task { name: "arm", about: "AArch64 CPUs with and without the extensions", run: arm::run },
-    Task { name: "wasm", about: "WebAssembly, without std", run: wasm },
+    Task { name: "armv7", about: "32-bit ARM", run: armv7::run },
+    Task { name: "wasm", about: "WebAssembly, without std and with the default features", run: wasm::run },
     Task { name: "oldest", about: "every crate, with the oldest Rust that we support", run: oldest },
     Task { name: "count", about: "[SCHEME…]  instructions of an exchange on AArch64, by back end", run: count::run },
 ];
@@ -48,24 +51,16 @@ fn all_parts() -> Result<()> {
     backends::conclude("cross", &Backend::available().map(Backend::name).collect::<Vec<_>>())
 }
 
-fn wasm(_: &[String]) -> Result<()> {
-    if find_program("node").is_none() {
-        install::apt(&["nodejs"])?;
-    }
-    let module = Toolchain::install()?.known_answers(WASM32)?.with_extension("wasm");
-    let script = workspace::root().join("xtask/known-answers/run.mjs");
-    report(WASM32, &Command::new("node").arg(script).arg(module).read()?);
-    Ok(())
-}
-
 fn oldest(_: &[String]) -> Result<()> {
     let rust = Toolchain::install()?;
     report("this CPU", &Command::new(rust.known_answers(X86_64)?).arg("long").read()?);
 
     // The vector code has conditions of its own, which WebAssembly never meets.
-    let mut bare = rust.cargo("check", X86_64);
-    bare.args(["--target", AARCH64, "--package", "latkex", "--no-default-features", "--features", "kem"]).run()?;
-    report("without std", "the library compiles for x86-64 and AArch64");
+    let without_std = ["--package", "latkex", "--no-default-features", "--features", "kem,key-files"];
+    rust.cargo("check", X86_64).args(["--target", AARCH64]).args(without_std).run()?;
+    // This target has no `std` that a dependency could bring in.
+    rust.cargo("check", CORTEX_M4).args(without_std).run()?;
+    report("without std", "the library and its key files compile for x86-64, AArch64 and a bare Cortex-M4");
 
     let crates = std::fs::read_dir(workspace::root().join("crates"))?.collect::<Result<Vec<_>, _>>()?;
     let packages = crates.iter().flat_map(|folder| ["--package".into(), folder.file_name()]);

@@ -15,7 +15,16 @@ pub const X86_64: &str = "x86_64-unknown-linux-gnu";
 pub const AARCH64: &str = "aarch64-unknown-linux-gnu";
 pub const WASM32: &str = "wasm32-unknown-unknown";
 
+// conda-forge has no standard library for these, so Cargo builds one from its source.
+pub const ARMV7: &str = "armv7-unknown-linux-gnueabihf";
+pub const WASI: &str = "wasm32-wasip1";
+pub const CORTEX_M4: &str = "thumbv7em-none-eabihf";
+
 pub const AARCH64_GCC: &str = "aarch64-linux-gnu-gcc";
+const ARMV7_GCC: &str = "arm-linux-gnueabihf-gcc";
+/// Debian's `wasi-libc`, in place of the copy that comes with a prebuilt standard library.
+const WASI_LINKER_FLAGS: [&str; 3] =
+    ["-Clink-self-contained=no", "-L/usr/lib/wasm32-wasi", "-Clink-arg=/usr/lib/wasm32-wasi/crt1-command.o"];
 
 pub struct Toolchain {
     programs: PathBuf,
@@ -27,9 +36,9 @@ impl Toolchain {
     pub fn install() -> Result<Self> {
         ensure!(cfg!(all(target_arch = "x86_64", target_os = "linux")), "this task needs Linux on x86-64");
         let libraries = [X86_64, AARCH64, WASM32].map(|target| format!("rust-std-{target}={VERSION}"));
-        let compiler = format!("rust={VERSION}");
+        let (compiler, source) = (format!("rust={VERSION}"), format!("rust-src={VERSION}"));
         // Its dependencies are a C compiler and a C library, and the machine's own will do.
-        let mut packages = vec!["--no-deps", &compiler];
+        let mut packages = vec!["--no-deps", &compiler, &source];
         packages.extend(libraries.iter().map(String::as_str));
         let programs = install::conda("rust-oldest", &packages)?.join("bin");
         Ok(Self { programs, target_dir: workspace::kept_dir("cross")? })
@@ -40,8 +49,17 @@ impl Toolchain {
         cargo.current_dir(workspace::root()).args([subcommand, "--quiet", "--locked", "--target", target]);
         cargo.env("RUSTC", self.programs.join("rustc")).env("CARGO_TARGET_DIR", &self.target_dir);
         cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", AARCH64_GCC).env("CARGO_INCREMENTAL", "0");
+        cargo.env("CARGO_TARGET_ARMV7_UNKNOWN_LINUX_GNUEABIHF_LINKER", ARMV7_GCC);
         // Overrides every other source of flags: a `target-cpu` there would defeat the purpose.
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", "");
+        let flags = if target == WASI { WASI_LINKER_FLAGS.join("\x1f") } else { String::new() };
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags);
+        let standard_crates = match target {
+            ARMV7 | WASI => "std,panic_abort",
+            CORTEX_M4 => "core,alloc",
+            _ => return cargo,
+        };
+        // The option is unstable, but the compiler's version is fixed. No features means no backtraces, which is quicker.
+        cargo.env("RUSTC_BOOTSTRAP", "1").arg(format!("-Zbuild-std={standard_crates}")).arg("-Zbuild-std-features=");
         cargo
     }
 
@@ -49,6 +67,17 @@ impl Toolchain {
     pub fn known_answers(&self, target: &str) -> Result<PathBuf> {
         self.cargo("build", target).args(["--release", "--package", "known-answers"]).run()?;
         Ok(self.target_dir.join(target).join("release/known-answers"))
+    }
+
+    /// Builds the program that uses the default features. It is unoptimised, like a user's first build: that takes the
+    /// most stack, and the least time to compile.
+    pub fn default_features(&self, target: &str) -> Result<PathBuf> {
+        let mut cargo = self.cargo("build", target);
+        for package in ["latkex", "latkex-kernels", "aes", "curve25519-dalek", "keccak", "sha2"] {
+            cargo.arg(format!("--config=profile.dev.package.{package}.opt-level=0"));
+        }
+        cargo.args(["--package", "default-features"]).run()?;
+        Ok(self.target_dir.join(target).join("debug/default-features"))
     }
 
     /// Builds the harness that searches stacks and registers.
