@@ -10,6 +10,12 @@ const EXAMPLES: &[(&str, &[&str])] = &[
     ("exchange", JOINED_EXCHANGE),
     ("exchange initiate", JOINED_EXCHANGE),
     ("exchange respond", &["latkex exchange respond ML-KEM-768 < public.hex"]),
+    ("key", &[KEY_GENERATE, KEY_PUBLIC, KEY_ENCAPSULATE, KEY_DECAPSULATE]),
+    ("key generate", &[KEY_GENERATE, "latkex key generate ML-KEM-768 --der --out key.der"]),
+    ("key public", &[KEY_PUBLIC]),
+    ("key show", &["latkex key show key.pem", "latkex key show public.pem --json"]),
+    ("key encapsulate", &[KEY_ENCAPSULATE]),
+    ("key decapsulate", &[KEY_DECAPSULATE]),
     ("bench", &["latkex bench", "latkex bench ML-KEM-768 newhope2016 --json"]),
     (
         "probe",
@@ -65,6 +71,10 @@ const JOINED_EXCHANGE: &[&str] = &[
     "latkex exchange initiate bcns15 --secret-file a < back | latkex exchange respond bcns15 --secret-file b > back",
     "cmp a b",
 ];
+const KEY_GENERATE: &str = "latkex key generate --out key.pem";
+const KEY_PUBLIC: &str = "latkex key public key.pem > public.pem";
+const KEY_ENCAPSULATE: &str = "latkex key encapsulate public.pem --ciphertext message.bin --secret sent.bin";
+const KEY_DECAPSULATE: &str = "latkex key decapsulate key.pem --ciphertext message.bin --secret received.bin";
 const FRODO_FAILURE: &str = "latkex estimate failure frodo --n 752 --q 2^15 --bits 4 --table 1206,919,406,104,15,1";
 const MODULE_FAILURE: &str =
     "latkex estimate failure module --degree 256 --rank 3 --q 3329 --eta1 2 --eta2 2 --du 10 --dv 4";

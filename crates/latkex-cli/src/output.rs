@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::Serialize;
+use zeroize::Zeroizing;
 
 use crate::outcome::{Context, Failure};
 
@@ -18,11 +19,24 @@ pub struct Format {
 
 /// Writes to standard output as it is, and flushes.
 pub fn bytes(bytes: &[u8]) -> Result<(), Failure> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+    match raw(bytes) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Failure::ClosedPipe),
         written => written.context("cannot write to standard output"),
     }
+}
+
+/// [`bytes`], for a caller to whom a closed pipe is an error like any other.
+pub fn raw(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes)?;
+    stdout.flush()
+}
+
+/// In constant time, because it may be a secret.
+pub fn hex_line(bytes: &[u8]) -> Zeroizing<Vec<u8>> {
+    let mut line = Zeroizing::new(vec![b'\n'; 2 * bytes.len() + 1]);
+    base16ct::lower::encode(bytes, &mut line).expect("the line has room");
+    line
 }
 
 /// Writes `text` and a newline to standard output. Pass outside text through [`escape`] first.

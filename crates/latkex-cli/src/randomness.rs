@@ -13,7 +13,7 @@ pub fn check() -> Result<(), Failure> {
     match (word(1).as_str(), word(2).as_str()) {
         ("" | "help" | "--help" | "-h" | "--version" | "-V", _) | (_, "--help" | "-h") => Ok(()),
         ("list" | "completions" | "man", _) => Ok(()),
-        ("exchange" | "estimate" | "openssl", _) => check_system(),
+        ("exchange" | "key" | "estimate" | "openssl", _) => check_system(),
         _ => check_for_aws_lc().and_then(|()| check_system()),
     }
 }

@@ -162,6 +162,15 @@ fn a_failing_random_source_is_one_error_wherever_it_fails() {
     }
 }
 
+/// Release 0.1.0 wrote both files.
+#[test]
+fn an_onion_key_stored_by_the_release_still_answers() {
+    let key = OnionKey::from_secret(include_bytes!("keys-0.1.0/onion.secret"));
+    assert_eq!(key.public(), include_bytes!("keys-0.1.0/onion.public"));
+    let relay = Relay::new([7; 20], key);
+    run(&named("mlkem768"), &relay, &relay.descriptor(), |_| ()).unwrap();
+}
+
 /// A digest of our own output, pinned while the outside vectors passed.
 #[test]
 fn known_answers() {

@@ -40,7 +40,9 @@ pub const QUICK: &[Case] = &[
     Case::public_key::<MlKem512>(),
     Case::public_key::<MlKem1024>(),
     Case::public_key::<Ees443ep1>(),
+    Case::public_key::<XWing>(),
     Case::seed::<MlKem768>(),
+    Case::seed::<XWing>(),
     Case::encryption::<Ees443ep1>(),
     Case::encryption::<Ees743ep1>(),
 ];

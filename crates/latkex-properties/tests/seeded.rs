@@ -47,6 +47,7 @@ seeded! {
     backends, 100: "all accepted, some refused";
     stored_keys, 600: "secret key accepted, secret key refused, public key accepted, public key refused, \
         seed accepted, seed refused, plaintext refused, decrypted, not decrypted";
+    key_files, 600: "secret key accepted, public key accepted, file refused, key refused";
     circuits, 150: "agreed, request refused, reply refused";
     c_api, 400: "failed, described, encapsulated, decapsulated, derived, responded, finished";
     openssl_config, 4000: "restored, plan refused, markers refused, edited block, groups merged, hello accepted, \

@@ -76,7 +76,9 @@ impl fmt::Display for NoGroup {
             Self::UnknownCode(code) => write!(f, "no group that we know has the code point {code:#06x}"),
             Self::UnknownName(error) => error.fmt(f),
             Self::NotInTls(kem) if kem.status() == Status::Weak => write!(f, "{kem} is weak, and so never a TLS group"),
-            Self::NotInTls(kem) => write!(f, "{kem} has no TLS code point, and so is no TLS group"),
+            Self::NotInTls(kem) => {
+                write!(f, "{kem} has no TLS code point, and so is no TLS group; use {}", Kem::default())
+            }
         }
     }
 }

@@ -90,7 +90,7 @@ impl Work {
 /// Generation, encapsulation and decapsulation. `None` for a hybrid.
 pub fn work(kem: &Kem) -> Option<[Work; 3]> {
     match kem.parameters() {
-        _ if kem.hybrid().is_some() => None,
+        _ if kem.hybrid().is_some() || kem.name() == "X-Wing" => None,
         Parameters::MlKem { k, eta1, .. } => Some(ml_kem(kem, k, eta1 as usize)),
         Parameters::NewHope { k, .. } => Some(newhope(k as usize)),
         Parameters::Frodo(set) => Some(frodo(set.n())),

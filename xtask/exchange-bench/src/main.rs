@@ -1,6 +1,6 @@
 //! Times whole exchanges of latkex and of other implementations, in units of X: one X25519 exchange with aws-lc-rs.
 //!
-//! Usage: `exchange-bench RESULTS.json [--check] [SCHEME…]`, or `exchange-bench wiping|keys [SCHEME…]`.
+//! Usage: `exchange-bench RESULTS.json [--check] [SCHEME…]`, or `exchange-bench wiping|keys|x-wing [SCHEME…]`.
 
 mod classical;
 mod floor;
@@ -11,6 +11,7 @@ mod threads;
 #[path = "../../../crates/latkex-cli/src/timing.rs"]
 mod timing;
 mod wiping;
+mod x_wing;
 
 use anyhow::{Context, Result, ensure};
 use latkex::{Kem, Status};
@@ -38,6 +39,7 @@ fn main() -> Result<()> {
     match results.as_str() {
         "wiping" => return wiping::run(&kems),
         "keys" => return parsed_keys::run(&kems),
+        "x-wing" => return x_wing::run(),
         _ => {}
     }
 

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use latkex::Kem;
+use latkex::keys::{MlKem768, ParameterSet};
 use latkex_kernels::secret::{SecretVec, declassify_choice, equal, is_classified};
 
 use crate::Source;
@@ -95,6 +96,7 @@ impl<'a> Session<'a> {
     pub fn send_key(&mut self, kem: &Kem, public: &[u8]) {
         let (lattice, before) = match kem.hybrid() {
             Some(hybrid) => (hybrid.lattice, if hybrid.curve_first { hybrid.curve.share_len() } else { 0 }),
+            None if *kem == Kem::default_for_stored_keys() => (MlKem768::kem(), 0),
             None => (kem.clone(), 0),
         };
         let start = self.sent.len() + before;

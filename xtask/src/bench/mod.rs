@@ -29,6 +29,7 @@ const BENCHMARKS: &[Task] = &[
         about: "[SCHEME…]  what a parsed public key saves",
         run: |schemes| exchange::table("keys", schemes),
     },
+    Task { name: "x-wing", about: "X-Wing beside X25519MLKEM768", run: |_| exchange::table("x-wing", &[]) },
     Task { name: "estimate", about: "time and peak memory of latkex estimate", run: estimate::run },
     Task { name: "circuits", about: "[--check]  ntor and the hybrid circuit handshakes", run: circuits::run },
     Task { name: "fleet", about: "[--against PROGRAM]  probe on 10,000 targets, and serve", run: fleet::run },

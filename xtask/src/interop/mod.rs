@@ -4,6 +4,7 @@ mod bouncy_castle;
 mod c_api;
 mod chromium;
 mod host;
+mod key_files;
 pub mod openssl;
 mod peers;
 mod probe;
@@ -19,6 +20,7 @@ const SUITES: &[Task] = &[
     Task { name: "bouncy-castle", about: "newhope2016 against Bouncy Castle", run: bouncy_castle::run },
     Task { name: "c-api", about: "the C library, installed, under Valgrind", run: c_api::run },
     Task { name: "host", about: "without randomness, and in a setuid program", run: host::run },
+    Task { name: "key-files", about: "latkex key against OpenSSL 3.5", run: key_files::run },
     Task { name: "rustls", about: "our rustls groups against OpenSSL 3.5 and Go", run: rustls::run },
     Task {
         name: "provider",

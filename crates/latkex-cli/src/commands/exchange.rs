@@ -4,11 +4,11 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::PathBuf;
 
 use latkex::{Kem, SharedSecret};
-use zeroize::Zeroizing;
 
 use crate::file::{self, Readers};
+use crate::names;
 use crate::outcome::{Context, Failure, Outcome, Verdict};
-use crate::{names, output};
+use crate::output::{self, hex_line};
 
 /// How much longer than its hex digits a message's line may be, with the blank lines before it.
 const MAX_SLACK: usize = 1 << 20;
@@ -82,13 +82,6 @@ fn failure(error: latkex::Error) -> Failure {
         _ if error.is_peer_fault() => Failure::refused(error),
         _ => Failure::unknown(error),
     }
-}
-
-/// In constant time, because it may be the secret.
-fn hex_line(bytes: &[u8]) -> Zeroizing<Vec<u8>> {
-    let mut line = Zeroizing::new(vec![b'\n'; 2 * bytes.len() + 1]);
-    base16ct::lower::encode(bytes, &mut line).expect("the line has room");
-    line
 }
 
 /// Reads the first line that is not blank. The library checks that the message has `len` bytes.

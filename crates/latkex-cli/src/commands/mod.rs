@@ -5,6 +5,7 @@ mod completions;
 mod estimate;
 mod exchange;
 mod handshake;
+mod key;
 mod list;
 mod man;
 mod openssl;
@@ -24,6 +25,8 @@ pub enum Command {
     List(list::Args),
     /// Play one side of an exchange in lines of hex, to test another implementation. Nothing is authenticated
     Exchange(exchange::Args),
+    /// Make, inspect and use keys that last, in files that OpenSSL 3.5 also reads for ML-KEM
+    Key(key::Args),
     /// Measure the time and size of each operation on this machine
     Bench(bench::Args),
     /// Find out whether browsers get post-quantum key exchange from a server, and if not, why
@@ -51,6 +54,7 @@ impl Command {
             Self::Handshake(args) => handshake::run(args),
             Self::List(args) => list::run(args),
             Self::Exchange(args) => exchange::run(args),
+            Self::Key(args) => key::run(args),
             Self::Bench(args) => bench::run(args),
             Self::Probe(args) => probe::run(args),
             Self::Serve(args) => serve::run(args),

@@ -1,6 +1,7 @@
 //! Valid inputs for each fuzz target to start from. They are made from the catalogue, so a new scheme gets its own.
 
 mod exchanges;
+mod key_files;
 mod names;
 mod openssl_config;
 mod probe;
@@ -32,6 +33,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "backends", check: crate::backends, seeds: exchanges::backends },
     Target { name: "c_api", check: crate::c_api, seeds: exchanges::c_api },
     Target { name: "circuits", check: crate::circuits, seeds: exchanges::circuits },
+    Target { name: "key_files", check: crate::key_files, seeds: key_files::seeds },
     Target { name: "messages", check: crate::messages, seeds: exchanges::messages },
     Target { name: "names", check: crate::names, seeds: names::seeds },
     Target { name: "openssl_config", check: crate::openssl_config, seeds: openssl_config::seeds },

@@ -4,6 +4,7 @@ mod c_api;
 mod circuits;
 mod exchanges;
 mod hazmat;
+mod key_files;
 mod stored_keys;
 mod tls;
 
@@ -87,6 +88,7 @@ pub fn current_backend() -> Backend {
 pub fn cases(backend: Backend, scope: Scope) -> Vec<Case> {
     let mut cases = exchange_cases(backend, scope);
     cases.extend(stored_key_cases(backend, scope));
+    cases.extend(key_file_cases(backend));
     cases.extend(circuit_cases(backend));
     cases.extend(hazmat::cases(backend));
     cases.extend(adapter_cases(scope));
@@ -97,11 +99,13 @@ fn named(backend: Backend, name: &str) -> Kem {
     backend.run(&Kem::by_name(name).expect("the scheme exists"))
 }
 
+fn scheme_case(backend: Backend, kind: &str, name: &str, run: fn(&Kem, &mut Session)) -> Case {
+    let kem = named(backend, name);
+    Case::new(kind, name, move |session| run(&kem, session))
+}
+
 fn exchange_cases(backend: Backend, scope: Scope) -> Vec<Case> {
-    let case = |kind: &str, name: &str, run: fn(&Kem, &mut Session)| {
-        let kem = named(backend, name);
-        Case::new(kind, name, move |session| run(&kem, session))
-    };
+    let case = |kind: &str, name: &str, run: fn(&Kem, &mut Session)| scheme_case(backend, kind, name, run);
     let listed = Kem::all().filter(|kem| scope.includes(kem));
     let mut cases: Vec<Case> = listed.map(|kem| case("exchange", kem.name(), exchanges::whole)).collect();
     cases.push(case("exchange", CUSTOM_FRODO, exchanges::whole));
@@ -127,14 +131,26 @@ fn stored_key_cases(backend: Backend, scope: Scope) -> Vec<Case> {
         )+};
     }
     typed!(typed_import: MlKem768);
-    typed!(seed: MlKem512, MlKem768, MlKem1024, FrodoKem640Aes);
+    typed!(seed: XWing, MlKem512, MlKem768, MlKem1024, FrodoKem640Aes);
     typed!(encrypt: Ees443ep1, Ees743ep1);
-    typed!(traits: MlKem768, FrodoKem640Aes);
+    typed!(traits: XWing, MlKem768, FrodoKem640Aes);
     if scope == Scope::All {
         // Its ciphertext is on the stack, which is more than the smaller scopes are given.
         typed!(traits: FrodoKem1344Aes);
     }
     cases
+}
+
+/// Each way of framing a key. What is inside is the business of the cases above.
+fn key_file_cases(backend: Backend) -> [Case; 5] {
+    let case = |kind: &str, name: &str, run: fn(&Kem, &mut Session)| scheme_case(backend, kind, name, run);
+    [
+        case("file", "X-Wing", key_files::seed),
+        case("file", "ML-KEM-512", key_files::seed),
+        case("file", "ees443ep1", key_files::expanded),
+        case("expanded file", "ML-KEM-512", key_files::expanded),
+        case("double file", "ML-KEM-768", key_files::both),
+    ]
 }
 
 fn circuit_cases(backend: Backend) -> impl Iterator<Item = Case> {

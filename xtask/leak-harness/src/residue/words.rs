@@ -77,7 +77,11 @@ fn derived_seeds(kem: &Kem, key: &[u8], draw: &[u8]) -> Vec<Vec<u8>> {
     match kem.parameters() {
         // ρ ‖ σ, and K ‖ r
         Parameters::MlKem { k, .. } if draw.len() >= 32 => {
-            vec![hash(SHA3_512, &draw[..32], &[k as u8], 64), hash(SHA3_512, draw, &hash_of_key(kem, key), 64)]
+            let rho_and_sigma = |d: &[u8]| hash(SHA3_512, &d[..32], &[k as u8], 64);
+            let key_and_coins = hash(SHA3_512, &draw[..32], &hash_of_key(kem, key), 64);
+            // X-Wing first expands its draw into d, z and a scalar.
+            let expanded = hash(SHAKE256, draw, &[], 96);
+            vec![rho_and_sigma(draw), key_and_coins, rho_and_sigma(&expanded), expanded]
         }
         // seedSE ‖ k
         Parameters::FrodoKem(_) => vec![hash(frodo_hash(kem), &hash_of_key(kem, key), draw, 96)],

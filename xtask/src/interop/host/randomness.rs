@@ -16,7 +16,8 @@ use crate::tls::{Lab, under};
 const ERRORS: [Errno; 3] = [Errno::NOSYS, Errno::PERM, Errno::IO];
 
 const NEED_NONE: [&str; 7] = ["--help", "help serve", "serve --help", "--version", "list", "completions bash", "man"];
-const NEED_THE_SYSTEMS: [&str; 8] = [
+const NEED_THE_SYSTEMS: [&str; 9] = [
+    "key generate --out -",
     "exchange initiate ML-KEM-768",
     "exchange respond ML-KEM-768",
     "estimate ML-KEM-512",
