@@ -47,7 +47,7 @@ fn check_verdict(kem: &Kem, input: Input, message: &[u8], refusal: Option<&Error
     assert!(refusal.is_none_or(Error::is_peer_fault), "{kem}: {refusal:?}");
     let is_well_formed = match (kem.parameters(), input) {
         _ if kem.hybrid().is_some() => return,
-        (Parameters::MlKem { .. }, Input::PublicKey) => all_below(&message[..expected - 32], 12, 3329),
+        (Parameters::MlKem { k, .. }, Input::PublicKey) => all_below(&message[..384 * k], 12, 3329),
         (Parameters::MlKem { .. } | Parameters::FrodoKem(_) | Parameters::Bcns15, _) => true,
         _ if kem.name() == "newhope2016" => all_below(&message[..1792], 14, 12289),
         _ => return,

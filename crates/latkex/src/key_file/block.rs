@@ -32,20 +32,23 @@ pub(super) enum Role {
     Certificate,
 }
 
-/// The block in the first of `roles` that any has.
-pub(super) fn choose<'a>(blocks: &'a [Block<'a>], roles: &[Role]) -> Result<&'a Block<'a>, Problem> {
+/// The block in the first of `roles` that any has. `blocks` goes through the file anew each time.
+pub(super) fn choose<'a, I>(blocks: impl Fn() -> I, roles: &[Role]) -> Result<Block<'a>, Problem>
+where
+    I: Iterator<Item = Result<Block<'a>, Problem>>,
+{
+    blocks().try_for_each(|block| block.map(drop))?;
     for &role in roles {
-        let mut candidates = blocks.iter().filter(|block| block.role() == Some(role));
+        let mut candidates = blocks().flatten().filter(|block| block.role() == Some(role));
         let Some(first) = candidates.next() else { continue };
         // A chain of certificates begins with its subject's. Among several keys, any choice would be a guess.
         let is_clear = role == Role::Certificate || candidates.next().is_none();
         return if is_clear { Ok(first) } else { Err(Problem::SeveralKeys) };
     }
-    Err(match (blocks.iter().find_map(Block::role), blocks.first()) {
-        (Some(Role::Secret), _) => Problem::NotPublic,
-        (Some(Role::Public | Role::Certificate), _) => Problem::NotSecret,
-        (None, Some(other)) => Problem::OtherLabel(other.label.clone()),
-        (None, None) => Problem::NoKey,
+    Err(match blocks().flatten().find_map(|block| block.role()) {
+        Some(Role::Secret) => Problem::NotPublic,
+        Some(Role::Public | Role::Certificate) => Problem::NotSecret,
+        None => blocks().flatten().next().map_or(Problem::NoKey, |other| Problem::OtherLabel(other.label)),
     })
 }
 

@@ -2,9 +2,8 @@
 
 use super::block::{CERTIFICATE, ENCRYPTED_PRIVATE_KEY, PRIVATE_KEY, PUBLIC_KEY};
 use crate::contract::Problem;
-use alloc::vec::Vec;
-use pkcs8::der::Tag::{BitString, Integer, OctetString, Sequence};
-use pkcs8::der::{Decode, Tag, Tagged, asn1::AnyRef};
+use pkcs8::der::Tag::{BitString, Integer, Null, OctetString, Sequence};
+use pkcs8::der::{self, Decode, Reader, SliceReader, Tagged, asn1::AnyRef};
 
 const SEQUENCE: u8 = 0x30;
 const INTEGER: u8 = 0x02;
@@ -21,17 +20,28 @@ pub(super) fn begins_as_der(contents: &[u8]) -> bool {
 
 /// The label that the file would have as PEM.
 pub(super) fn label_of(contents: &[u8]) -> Result<&'static str, Problem> {
-    let fields = Vec::<AnyRef>::from_der(contents)
+    let fields = first_fields(contents)
         .map_err(|_| Problem::Malformed("its DER is cut short, has more after its end, or is otherwise invalid"))?;
-    let tags: Vec<Tag> = fields.iter().map(Tagged::tag).collect();
-    match tags[..] {
-        [Integer, Sequence, ..] if fields[0].value() == PKCS12_VERSION => Ok("PKCS12"),
-        [Integer, Sequence, OctetString, ..] => Ok(PRIVATE_KEY),
-        [Sequence, OctetString] => Ok(ENCRYPTED_PRIVATE_KEY),
-        [Sequence, BitString] => Ok(PUBLIC_KEY),
+    match fields.map(|field| field.tag()) {
+        [Integer, Sequence, _] if fields[0].value() == PKCS12_VERSION => Ok("PKCS12"),
+        [Integer, Sequence, OctetString] => Ok(PRIVATE_KEY),
+        [Sequence, OctetString, Null] => Ok(ENCRYPTED_PRIVATE_KEY),
+        [Sequence, BitString, Null] => Ok(PUBLIC_KEY),
         [Sequence, Sequence, BitString] => Ok(CERTIFICATE),
-        [Integer, OctetString, ..] => Ok("EC PRIVATE KEY"),
-        [Integer, Integer, ..] => Err(Problem::OtherAlgorithm("RSA, DSA or Diffie-Hellman".into())),
+        [Integer, OctetString, _] => Ok("EC PRIVATE KEY"),
+        [Integer, Integer, _] => Err(Problem::OtherAlgorithm("RSA, DSA or Diffie-Hellman".into())),
         _ => Err(Problem::Malformed("its DER is not that of a key or a certificate")),
     }
+}
+
+/// Those of the outer sequence. A missing one is null.
+fn first_fields(contents: &[u8]) -> Result<[AnyRef<'_>; 3], der::Error> {
+    let mut reader = SliceReader::new(AnyRef::from_der(contents)?.value())?;
+    let mut fields = [AnyRef::NULL; 3];
+    for field in &mut fields {
+        if !reader.is_finished() {
+            *field = reader.decode()?;
+        }
+    }
+    Ok(fields)
 }

@@ -103,8 +103,11 @@ fn read_as(contents: &[u8], wanted: Option<Encoding>, roles: &[Role]) -> Result<
     let (key, form) = guarded(DEPTH, || match (encoding, wanted) {
         (Encoding::Der, Some(Encoding::Pem)) => Err(Problem::NotPem.into()),
         (Encoding::Pem, Some(Encoding::Der)) => Err(Problem::NotDer.into()),
-        (Encoding::Der, _) => block::choose(&[Block::of_der(contents)?], roles)?.parse(),
-        (Encoding::Pem, _) => block::choose(&pem::blocks(&pem::text_of(contents))?, roles)?.parse(),
+        (Encoding::Der, _) => block::choose(|| core::iter::once(Block::of_der(contents)), roles)?.parse(),
+        (Encoding::Pem, _) => {
+            let text = pem::text_of(contents);
+            block::choose(|| pem::blocks(&text), roles)?.parse()
+        }
     })?;
     Ok(KeyFile { key, form, encoding })
 }

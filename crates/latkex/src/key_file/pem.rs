@@ -26,19 +26,21 @@ pub(super) fn text_of(contents: &[u8]) -> Zeroizing<String> {
     text
 }
 
-/// Every block. Text before, between and after them is ignored.
-pub(super) fn blocks(mut text: &str) -> Result<Vec<Block<'_>>, Problem> {
-    let mut blocks = Vec::new();
-    while let Some(begin) = next_boundary(text, BEGIN) {
-        let end = next_boundary(begin.after, END)
-            .ok_or(Problem::Malformed("it is cut short: a PEM line says BEGIN, and none says END"))?;
-        if end.label != begin.label {
-            return Err(Problem::Malformed("its PEM lines that say BEGIN and END have different labels"));
-        }
-        blocks.push(Block { label: begin.label, body: Body::Base64(end.before) });
-        text = end.after;
-    }
-    Ok(blocks)
+/// Every block, or its fault. Text before, between and after them is ignored.
+pub(super) fn blocks(mut text: &str) -> impl Iterator<Item = Result<Block<'_>, Problem>> {
+    core::iter::from_fn(move || {
+        let begin = next_boundary(core::mem::take(&mut text), BEGIN)?;
+        Some(match next_boundary(begin.after, END) {
+            None => Err(Problem::Malformed("it is cut short: a PEM line says BEGIN, and none says END")),
+            Some(end) if end.label != begin.label => {
+                Err(Problem::Malformed("its PEM lines that say BEGIN and END have different labels"))
+            }
+            Some(end) => {
+                text = end.after;
+                Ok(Block { label: begin.label, body: Body::Base64(end.before) })
+            }
+        })
+    })
 }
 
 /// A line that begins or ends a block, with the text on each side.
@@ -68,8 +70,8 @@ fn starts_with_dashes(text: &str) -> bool {
 fn split_label(text: &str) -> Option<(String, &str)> {
     let printable = text.bytes().take(LONGEST_LABEL).take_while(|byte| matches!(byte, b' '..=b'~'));
     let (length, _) = printable.enumerate().find(|&(place, _)| starts_with_dashes(&text[place..]))?;
-    let words: Vec<&str> = text[..length].split_ascii_whitespace().collect();
-    Some((words.join(" ").to_ascii_uppercase(), &text[length + DASHES.len()..]))
+    let words: String = text[..length].split_ascii_whitespace().flat_map(|word| [word, " "]).collect();
+    Some((words.trim_end().to_ascii_uppercase(), &text[length + DASHES.len()..]))
 }
 
 /// A block's bytes. Its lines may have any length, and white space may be anywhere.

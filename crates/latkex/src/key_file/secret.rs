@@ -11,7 +11,7 @@ use latkex_kernels::guard::guarded;
 use latkex_kernels::secret::{classify, declassify_choice, equal};
 use pkcs8::PrivateKeyInfoRef;
 use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
-use pkcs8::der::{Decode, Encode, Tag, TagNumber, Tagged};
+use pkcs8::der::{self, Decode, Encode, Reader, SliceReader, Tag, TagNumber, Tagged};
 use zeroize::Zeroizing;
 
 /// RFC 9935 tells ML-KEM's three forms apart by their tags.
@@ -93,14 +93,16 @@ pub(super) fn from_pkcs8(der: &[u8]) -> Result<(SecretKey, Form), Error> {
     if info.public_key.is_some_and(is_another) { Err(Error::InconsistentKey) } else { Ok((key, form)) }
 }
 
-fn from_ml_kem_choice(kem: &Kem, private_key: &[u8]) -> Result<(SecretKey, Form), Error> {
+fn from_ml_kem_choice<'a>(kem: &Kem, private_key: &'a [u8]) -> Result<(SecretKey, Form), Error> {
     let choice = AnyRef::from_der(private_key).map_err(|_| NO_KNOWN_FORM)?;
     match choice.tag() {
         SEED => Ok((SecretKey::from_seed(kem, choice.value())?, Form::Seed)),
         EXPANDED => Ok((from_expanded(kem, choice.value())?, Form::Expanded)),
         BOTH => {
-            let fields: Vec<&OctetStringRef> = choice.decode_as().map_err(|_| NO_KNOWN_FORM)?;
-            let [seed, expanded] = fields[..] else { return Err(NO_KNOWN_FORM.into()) };
+            let two_strings = |reader: &mut SliceReader<'a>| {
+                Ok::<[&OctetStringRef; 2], der::Error>([reader.decode()?, reader.decode()?])
+            };
+            let [seed, expanded] = choice.sequence(two_strings).map_err(|_| NO_KNOWN_FORM)?;
             Ok((from_both(kem, seed.as_bytes(), expanded.as_bytes())?, Form::Both))
         }
         _ => Err(NO_KNOWN_FORM.into()),
