@@ -14,7 +14,7 @@ use rustls::crypto::aws_lc_rs;
 async fn main() -> support::Result<()> {
     let (url, roots) = https::start().await?;
 
-    // hyper-rustls sets ALPN itself.
+    // Leave ALPN empty: hyper-rustls insists on that, and chooses it from the versions of HTTP that are enabled.
     let config = latkex_rustls::client_config(aws_lc_rs::default_provider(), roots)?;
     let connector = HttpsConnectorBuilder::new().with_tls_config(config).https_only().enable_http1().build();
     let client: Client<_, String> = Client::builder(TokioExecutor::new()).build(connector);

@@ -70,7 +70,7 @@ impl Toolchain {
     }
 
     /// Builds the program that uses the default features. It is unoptimised, like a user's first build: that takes the
-    /// most stack, and the least time to compile.
+    /// most stack.
     pub fn default_features(&self, target: &str) -> Result<PathBuf> {
         let mut cargo = self.cargo("build", target);
         for package in ["latkex", "latkex-kernels", "aes", "curve25519-dalek", "keccak", "sha2"] {
