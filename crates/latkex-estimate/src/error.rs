@@ -21,6 +21,8 @@ pub enum Error {
     },
     /// The noise, truncation or compression is so wide that one term of the error spans too many values.
     TooWide,
+    /// The model does not hold for this instance, for this reason.
+    OutsideModel(&'static str),
 }
 
 impl Error {
@@ -43,6 +45,7 @@ impl Display for Error {
                 "the noise or rounding is too wide: one term of the error may span at most {} values",
                 limits::TERM_SPAN
             ),
+            Self::OutsideModel(reason) => f.write_str(reason),
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! | Module | Answers |
 //! |---|---|
-//! | [`security`] | What do the primal and dual attacks on this LWE instance cost? |
+//! | [`security`] | What do the primal and dual attacks, and guessing, cost on this LWE instance? |
 //! | [`failure`] | How often do two honest parties end with different keys? |
 //! | [`noise`] | Which table is closest to a Gaussian, and how much security does the difference cost? |
 //! | [`search`] | Which Frodo parameters meet these goals in the fewest bytes? |

@@ -45,6 +45,12 @@ impl Modulus {
         self.log2 * LN_2
     }
 
+    /// A real multiple of q, for a lattice's geometry alone, if it is above 1.
+    pub(crate) fn scaled(self, factor: f64) -> Option<Self> {
+        let log2 = self.log2 + factor.log2();
+        (log2 > 0.0).then_some(Self { log2, exact: None })
+    }
+
     /// q itself, for a computation that needs it to lie between 4 and 2^`max_bits`.
     pub(crate) fn at_most_bits(self, max_bits: u32) -> Result<u64, Error> {
         let fitting = self.exact.filter(|q| (4..=1 << max_bits).contains(q));

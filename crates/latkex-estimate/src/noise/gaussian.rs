@@ -1,6 +1,6 @@
 use std::f64::consts::{PI, SQRT_2};
 
-use super::signs;
+use super::{SPARSE_SHARE, signs};
 use crate::error::check_range;
 use crate::{Error, limits};
 
@@ -38,6 +38,11 @@ impl Gaussian {
         self.ln_rounded(x.unsigned_abs() as usize).exp()
     }
 
+    /// Whether over 70% of the draws round to zero. [`security`](crate::security) gives no figure for such noise.
+    pub fn is_sparse(self) -> bool {
+        self.rounded_probability(0) > SPARSE_SHARE
+    }
+
     /// The Gaussian that has this variance after rounding, which adds about 1/12.
     pub(super) fn with_rounded_variance(variance: f64) -> Result<Self, Error> {
         check_range("the table's variance", variance, 1e-12..=limits::TABLE_SIGMA.powi(2))?;
@@ -55,12 +60,12 @@ impl Gaussian {
     }
 
     /// A magnitude beyond which less than 2^−40 of the mass lies.
-    pub(super) fn reach(self) -> usize {
+    pub(crate) fn reach(self) -> usize {
         (7.5 * self.sigma()) as usize + 2
     }
 
     /// ln of the probability that a draw rounds to x. It is a difference of tails, which keeps its precision far out.
-    pub(super) fn ln_rounded(self, x: usize) -> f64 {
+    pub(crate) fn ln_rounded(self, x: usize) -> f64 {
         let scale = self.sigma() * SQRT_2;
         if x == 0 {
             return libm::erf(0.5 / scale).ln();

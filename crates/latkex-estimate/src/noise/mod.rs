@@ -29,6 +29,9 @@ pub(crate) use optimal::{best_choice, choices};
 pub use renyi::Divergence;
 pub use table::Table;
 
+/// A law is sparse if one value takes more than this share of the draws. A rounded Gaussian is, below σ = 0.483.
+pub(crate) const SPARSE_SHARE: f64 = 0.7;
+
 /// P(0), P(1), … P(k) of the centred binomial law ψk: P(x) = binom(2k, k + x)/4^k.
 pub(crate) fn binomial(k: u32) -> Vec<f64> {
     let mut probabilities = vec![0.25_f64.powf(k.into()); k as usize + 1];

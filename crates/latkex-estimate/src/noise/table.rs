@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Gaussian;
+use super::{Gaussian, SPARSE_SHARE};
 use crate::error::check_range;
 use crate::{Error, limits};
 
@@ -48,6 +48,11 @@ impl Table {
     /// The variance of a draw.
     pub fn variance(&self) -> f64 {
         self.probabilities().iter().enumerate().map(|(x, p)| 2.0 * p * (x * x) as f64).sum()
+    }
+
+    /// Whether over 70% of the draws are zero. [`security`](crate::security) gives no figure for such noise.
+    pub fn is_sparse(&self) -> bool {
+        self.probabilities()[0] > SPARSE_SHARE
     }
 
     /// The Gaussian that has the table's variance once rounded: a stand-in when the designer's σ is unknown.

@@ -7,6 +7,8 @@ use crate::{Error, limits};
 const DIMENSIONS: RangeInclusive<u32> = 8..=4096;
 const LOG2_MODULI: RangeInclusive<u32> = 3..=16;
 const WIDTHS: RangeInclusive<u32> = 1..=64;
+/// One bit from each entry of the widest matrix.
+pub(super) const MAX_KEY_BITS: u32 = WIDTHS.end().pow(2);
 
 /// The parameters to try. Start from the default, which is the grid of Frodo's designers.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +65,6 @@ impl Grid {
     /// Every shape that yields the key, in order of bandwidth.
     pub(super) fn shapes(&self, key_bits: u32) -> Result<Vec<Shape>, Error> {
         self.check()?;
-        check_range("the key size in bits", key_bits, 1..=WIDTHS.end().pow(2))?;
         let mut shapes = Vec::new();
         for log2_modulus in self.log2_moduli.clone() {
             let mut layouts: Vec<_> = (1..=log2_modulus - 2).filter_map(|bits| self.layout(key_bits, bits)).collect();

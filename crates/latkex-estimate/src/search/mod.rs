@@ -1,6 +1,7 @@
 //! The search for the smallest Frodo parameters, after Bos et al., *Frodo: Take off the ring!*
 //!
-//! Security is in the [`Model::Frodo`] model, less the loss from the noise table's Rényi divergence.
+//! Security is in the goal's model, less the loss from the noise table's Rényi divergence, and never more than the
+//! table itself gives. A set that is broken, or that the model gives no figure for, is never found.
 //!
 //! ```
 //! use latkex_estimate::search::{Goal, Grid, search};
@@ -26,7 +27,7 @@ pub use grid::{Grid, Shape};
 use crate::error::check_range;
 use crate::failure::{Decoding, Failure, Frodo};
 use crate::noise::{Choice, Divergence, Gaussian, Table, best_choice, choices};
-use crate::security::{Cost, LEAST_BLOCK_SIZE, Lwe, Model};
+use crate::security::{Cost, Estimate, Lwe, Model, Options};
 use crate::{Error, Modulus};
 
 /// The longest table, and its most random bits, that a custom Frodo name may have.
@@ -43,7 +44,7 @@ pub struct Goal {
     pub quantum: Option<f64>,
     /// The least plausible security.
     pub plausible: Option<f64>,
-    /// The least size of the key, 256 by default.
+    /// The least size of the key, 256 by default. A key can be guessed, so it also gets as many bits as the security.
     pub key_bits: u32,
     /// The random bits that one draw of noise may use, at most 16, which is the default.
     pub random_bits: u32,
@@ -51,6 +52,8 @@ pub struct Goal {
     pub log2_failure: f64,
     /// Charge the Rényi loss for all four noise matrices of an exchange. By default it is two, as in the paper.
     pub all_draws: bool,
+    /// The model that the security is in. By default it is the paper's, [`Model::Frodo`].
+    pub model: Model,
 }
 
 impl Default for Goal {
@@ -63,6 +66,7 @@ impl Default for Goal {
             random_bits: MAX_RANDOM_BITS,
             log2_failure: -32.0,
             all_draws: false,
+            model: Model::Frodo,
         }
     }
 }
@@ -109,7 +113,7 @@ impl Found {
 /// shapes that are left are all larger than one that works.
 pub fn search(goal: &Goal, grid: &Grid, progress: impl Fn(usize, usize) + Sync) -> Result<Vec<Found>, Error> {
     goal.check()?;
-    let shapes = grid.shapes(goal.key_bits)?;
+    let shapes = grid.shapes(goal.unguessable_key_bits())?;
     let tables = |&variance: &f64| {
         let noise = Gaussian::from_variance(variance)?;
         Ok((noise, choices(noise, goal.random_bits)?))
@@ -153,8 +157,14 @@ impl Goal {
             return Err(Error::invalid("the goal", "some classical, quantum or plausible security", "none"));
         }
         wanted.into_iter().flatten().try_for_each(|bits| check_range("the security in bits", bits, 1.0..=4096.0))?;
+        check_range("the key size in bits", self.key_bits, 1..=grid::MAX_KEY_BITS)?;
         check_range("the number of random bits", self.random_bits, 2..=MAX_RANDOM_BITS)?;
         check_range("lg of the failure rate", self.log2_failure, -1e6..=-1e-6)
+    }
+
+    fn unguessable_key_bits(&self) -> u32 {
+        let wanted = [self.classical, self.quantum, self.plausible];
+        wanted.into_iter().flatten().map(|bits| bits.ceil() as u32).fold(self.key_bits, u32::max)
     }
 
     fn is_met_by(&self, security: Cost) -> bool {
@@ -163,15 +173,17 @@ impl Goal {
             .all(|(wanted, reached)| wanted.is_none_or(|wanted| reached >= wanted))
     }
 
+    /// The estimate's figure, if it meets the goal. That of a broken instance is only an upper bound.
+    fn reached_by(&self, estimate: &Estimate) -> Option<Cost> {
+        estimate.cheapest().filter(|&cost| self.is_met_by(cost) && !estimate.is_broken())
+    }
+
     /// Runs the checks from the cheapest to the dearest.
     fn try_candidate(&self, shape: Shape, noise: Gaussian, choices: &[Choice]) -> Result<Option<Found>, Error> {
         let Shape { dimension, bits, width, .. } = shape;
         let modulus = Modulus::new(1 << shape.log2_modulus)?;
-        let estimate = Lwe { dimension, modulus, noise, samples: dimension + width }.estimate(Model::Frodo)?;
-        let Some(ideal) = estimate.cheapest().filter(|&cost| self.is_met_by(cost)) else { return Ok(None) };
-        if estimate.primal.attack().is_some_and(|attack| attack.block_size == LEAST_BLOCK_SIZE) {
-            return Ok(None); // The cost is then only an upper bound.
-        }
+        let lwe = Lwe { dimension, modulus, noise, samples: dimension + width };
+        let Some(ideal) = self.reached_by(&lwe.estimate(self.model)?) else { return Ok(None) };
 
         let matrices = if self.all_draws { 4 } else { 2 };
         let draws = u64::from(matrices * width * dimension + shape.entries);
@@ -186,6 +198,10 @@ impl Goal {
             return Ok(None);
         }
 
+        let options = Options { table: Some(choice.table.clone()), ..Options::default() };
+        let estimate = lwe.estimate_with(self.model, &options)?;
+        let Some(as_drawn) = self.reached_by(&estimate) else { return Ok(None) };
+
         let (table, decoding) = (choice.table.clone(), Decoding::Reconciliation);
         let frodo = Frodo { dimension, modulus, bits, entries: width * width, truncated_bits: 0, table, decoding };
         let failure = frodo.failure()?;
@@ -194,7 +210,7 @@ impl Goal {
             noise,
             table: frodo.table,
             order: choice.order,
-            security,
+            security: security.min(as_drawn),
             caveat: estimate.caveat(),
             failure,
         };

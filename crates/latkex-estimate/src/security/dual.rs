@@ -20,14 +20,12 @@ pub(super) fn cheapest(lwe: &Lwe, model: Model) -> Option<Attack> {
 
         let cost = model.sieve(b).map(|sieve| sieve + repetitions);
         let least_cost = best.map_or(cost, |best| best.cost.min(cost));
-        best = match best {
-            Some(best) if best.cost.classical <= cost.classical => Some(Attack { cost: least_cost, ..best }),
-            _ if repetitions > 0.0 => Some(Attack { block_size: b, samples: best_samples, cost: least_cost }),
-            _ => {
-                let samples = least_passing(lwe.fewest_samples(b), best_samples, |m| repetitions_with(m) == 0.0);
-                Some(Attack { block_size: b, samples, cost: least_cost })
-            }
-        };
+        let attack_with = |samples| Attack { block_size: b, samples, guessed_entries: 0, cost: least_cost };
+        best = Some(match best {
+            Some(best) if best.cost.classical <= cost.classical => Attack { cost: least_cost, ..best },
+            _ if repetitions > 0.0 => attack_with(best_samples),
+            _ => attack_with(least_passing(lwe.fewest_samples(b), best_samples, |m| repetitions_with(m) == 0.0)),
+        });
         if repetitions == 0.0 {
             break; // One sieve is enough, and a larger one only costs more.
         }

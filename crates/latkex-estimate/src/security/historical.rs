@@ -1,6 +1,8 @@
 //! The convention of NewHope's preprint of November 2015, for reading its table. Don't choose parameters with it: it
 //! fixes m = n, and its dual attack is a single distinguisher, not a complete attack.
 //!
+//! An instance that is too small or too sparse, or that guessing breaks sooner, is an [`Error::OutsideModel`].
+//!
 //! ```
 //! use latkex_estimate::noise::Gaussian;
 //! use latkex_estimate::security::Lwe;
@@ -15,7 +17,8 @@
 
 use std::f64::consts::{LN_2, PI};
 
-use super::{LEAST_BLOCK_SIZE, Lwe, block_size_caveat, ln_delta};
+use super::outcome::{BEATEN, block_size_caveat};
+use super::{LEAST_BLOCK_SIZE, Lwe, Model, ln_delta};
 use crate::Error;
 use crate::error::check_range;
 
@@ -69,11 +72,17 @@ pub fn dual(lwe: &Lwe, delta: Delta, log2_advantage: f64) -> Result<Option<Attac
 
 fn least_block_size(lwe: &Lwe, succeeds: impl Fn(u32) -> bool) -> Result<Option<Attack>, Error> {
     lwe.check()?;
-    Ok((LEAST_BLOCK_SIZE..=2 * lwe.dimension).find(|&b| succeeds(b)).map(|b| Attack {
-        block_size: b,
-        best_known: (268 * b).div_ceil(1000),
-        best_plausible: (2075 * b).div_ceil(10_000),
-    }))
+    let today = Lwe { samples: lwe.dimension, ..*lwe }.estimate(Model::Core)?;
+    let is_broken_outside_model = today.is_broken() && today.cheapest().is_none();
+    let Some(guessing) = today.guessing.filter(|_| !is_broken_outside_model) else {
+        return Err(Error::OutsideModel(today.caveat().expect("an estimate without a figure says why")));
+    };
+    let Some(b) = (LEAST_BLOCK_SIZE..=2 * lwe.dimension).find(|&b| succeeds(b)) else { return Ok(None) };
+    let best_known = (268 * b).div_ceil(1000);
+    if guessing.cheapest().quantum < f64::from(best_known) {
+        return Err(Error::OutsideModel(BEATEN));
+    }
+    Ok(Some(Attack { block_size: b, best_known, best_plausible: (2075 * b).div_ceil(10_000) }))
 }
 
 impl Delta {

@@ -1,8 +1,9 @@
-//! The core-SVP cost of the primal and dual attacks on LWE.
+//! The cost of attacks on LWE: core-SVP for the primal and dual attacks, and a count of guesses for the simple ones.
 //!
-//! The method is that of Alkim, Ducas, Pöppelmann and Schwabe, *Post-quantum key exchange – a new hope*: find the least
-//! BKZ block size b with which an attack works, and charge it for a single sieve in dimension b. It ignores ring and
-//! module structure, other attacks, gate counts and memory, so it is a yardstick and not a prediction.
+//! Core-SVP is from Alkim, Ducas, Pöppelmann and Schwabe, *Post-quantum key exchange – a new hope*: find the least BKZ
+//! block size b with which an attack works, and charge it for a single sieve in dimension b. It ignores ring and module
+//! structure, hybrid attacks, gate counts and memory, so it is a yardstick and not a prediction. Where the noise or the
+//! secret is sparse, hybrid attacks are far cheaper, so there is no figure.
 //!
 //! ```
 //! use latkex_estimate::noise::Gaussian;
@@ -19,33 +20,64 @@
 
 mod clipped;
 mod dual;
+mod guess;
 pub mod historical;
+mod outcome;
 mod primal;
+mod secret;
+mod spread;
 
 use std::f64::consts::{E, PI};
 use std::fmt;
 use std::ops::RangeInclusive;
 
+pub use guess::Guessing;
+pub use outcome::{Attack, Estimate, Outcome};
+pub use secret::Secret;
+
 use crate::error::check_range;
-use crate::noise::Gaussian;
+use crate::noise::{Gaussian, Table};
 use crate::{Error, Modulus, limits};
+use spread::Spread;
 
 /// The least block size tried. The formula for BKZ's quality does not hold below it.
 pub const LEAST_BLOCK_SIZE: u32 = 50;
-/// The block size below which the asymptotic cost of a sieve means little.
-const LEAST_MEANINGFUL_BLOCK_SIZE: u32 = 200;
 
-/// An LWE instance whose secret and error follow the same law.
+/// An LWE instance. Its secret follows the law of its noise, unless [`Options`] say otherwise.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lwe {
     /// n. For a ring or a module, the degree times the rank.
     pub dimension: u32,
     /// q.
     pub modulus: Modulus,
-    /// The width of secret and error, before any rounding.
+    /// The width of the error, before any rounding.
     pub noise: Gaussian,
     /// The most samples that the attacker can use.
     pub samples: u32,
+}
+
+/// What [`Lwe`] leaves unsaid. Start from the default.
+///
+/// ```
+/// use latkex_estimate::noise::Gaussian;
+/// use latkex_estimate::security::{Lwe, Model, Options, Secret};
+///
+/// let lwe = Lwe { dimension: 384, modulus: "128".parse()?, noise: Gaussian::from_sigma(2.0)?, samples: 768 };
+/// let mut options = Options::default();
+/// options.secret = Secret::Binary;
+/// let estimate = lwe.estimate_with(Model::Core, &options)?;
+/// assert_eq!(estimate.primal.attack().map(|attack| attack.block_size), Some(455));
+/// # Ok::<(), latkex_estimate::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The law of the secret. One that is wider than the noise counts as the noise, which n samples turn it into.
+    pub secret: Secret,
+    /// The table that the noise is really drawn from. It counts wherever it is weaker than the Gaussian.
+    pub table: Option<Table>,
+    /// Run the primal attack on the clipped basis profile, as Kyber's designers do.
+    pub clipped: bool,
 }
 
 /// How a block size becomes a cost. The two differ by 8 to 10 bits, so a comparison must keep to one.
@@ -70,61 +102,49 @@ pub struct Cost {
     pub plausible: f64,
 }
 
-/// The cheapest form of one attack.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Attack {
-    /// The block size b that a classical attacker chooses.
-    pub block_size: u32,
-    /// The least number m of samples that does as well as any at that block size.
-    pub samples: u32,
-    /// The cost, minimised for each kind of attacker separately.
-    pub cost: Cost,
-}
-
-/// What the model says about one attack.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// The attack works. See [`Outcome::caveat`] before quoting its cost.
-    Succeeds(Attack),
-    /// No block size and number of samples makes it work.
-    Fails,
-    /// The whole lattice has fewer than [`LEAST_BLOCK_SIZE`] dimensions.
-    TooSmall,
-}
-
-/// The outcome of both attacks.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Estimate {
-    /// Finding the secret as an unusually short vector.
-    pub primal: Outcome,
-    /// Telling the samples from random with short dual vectors.
-    pub dual: Outcome,
-}
-
 impl Lwe {
-    /// Estimates both attacks.
+    /// Estimates every attack.
     pub fn estimate(&self, model: Model) -> Result<Estimate, Error> {
-        self.estimate_with(model, primal::least_samples)
+        self.estimate_with(model, &Options::default())
     }
 
-    /// Estimates the primal attack on the clipped basis profile, as Kyber's designers do, and the dual attack as usual.
+    /// Estimates the primal attack on the clipped basis profile, as Kyber's designers do, and the others as usual.
     pub fn estimate_clipped(&self, model: Model) -> Result<Estimate, Error> {
-        self.estimate_with(model, clipped::least_samples)
+        self.estimate_with(model, &Options { clipped: true, ..Options::default() })
     }
 
-    fn estimate_with(&self, model: Model, least_samples: fn(&Self, u32) -> Option<u32>) -> Result<Estimate, Error> {
+    /// Estimates every attack, for another secret, a noise table or the clipped profile.
+    pub fn estimate_with(&self, model: Model, options: &Options) -> Result<Estimate, Error> {
         self.check()?;
+        let ideal = Spread::of_gaussian(self.noise, self.modulus);
+        let noise = options.table.as_ref().map_or(ideal, |table| Spread::of_table(table, self.modulus).min(ideal));
+        let secret = Spread::of_secret(options.secret, noise, self.modulus).min(noise);
+        let guessing = Guessing::new(self, noise, secret);
         if self.block_sizes().is_empty() {
-            return Ok(Estimate { primal: Outcome::TooSmall, dual: Outcome::TooSmall });
+            return Ok(Estimate::of_attacks([Outcome::TooSmall; 2], guessing, noise, secret));
         }
-        let primal = self.block_sizes().find_map(|block_size| {
-            Some(Attack { block_size, samples: least_samples(self, block_size)?, cost: model.sieve(block_size) })
-        });
-        let outcome = |attack: Option<Attack>| attack.map_or(Outcome::Fails, Outcome::Succeeds);
-        Ok(Estimate { primal: outcome(primal), dual: outcome(dual::cheapest(self, model)) })
+
+        let lattice = self.rescaled(noise, secret);
+        let least_samples = if options.clipped { clipped::least_samples } else { primal::least_samples };
+        let bet = primal::Bet { bits_per_entry: secret.min_entropy, ceiling: guessing.secret.classical };
+        let primal = lattice.and_then(|lwe| primal::cheapest(&lwe, model, least_samples, bet));
+        let dual = lattice.and_then(|lwe| dual::cheapest(&lwe, model));
+        let attacks = [primal, dual].map(|attack| attack.map_or(Outcome::Fails, Outcome::Succeeds));
+        if noise.is_sparse() || secret.is_sparse() {
+            return Ok(Estimate::of_sparse(attacks, guessing, noise));
+        }
+        Ok(Estimate::of_attacks(attacks, guessing, noise, secret))
+    }
+
+    /// The instance with the same lattice, up to scale, whose noise is as narrow as the secret.
+    ///
+    /// Both attacks stretch the secret's coordinates by σ/σₛ, so that all are equally wide (Bai and Galbraith). Seen at
+    /// the secret's scale, that is the usual lattice for σₛ and the modulus q·σₛ/σ. There is none if that is 1 or less,
+    /// or if the secret has no width.
+    fn rescaled(&self, noise: Spread, secret: Spread) -> Option<Self> {
+        let width = Gaussian::from_variance(secret.variance).ok()?;
+        let modulus = self.modulus.scaled((secret.variance / noise.variance).sqrt())?;
+        Some(Self { modulus, noise: width, ..*self })
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -199,51 +219,11 @@ impl Cost {
         Self { classical: 3.0 / 2.0, quantum: 13.0 / 9.0, plausible: 4.0 / 3.0 }.map(|base| base.log2() / 2.0)
     }
 
-    fn min(self, other: Self) -> Self {
+    pub(crate) fn min(self, other: Self) -> Self {
         Self {
             classical: self.classical.min(other.classical),
             quantum: self.quantum.min(other.quantum),
             plausible: self.plausible.min(other.plausible),
         }
-    }
-}
-
-impl Outcome {
-    /// The attack, if it works.
-    pub fn attack(self) -> Option<Attack> {
-        match self {
-            Self::Succeeds(attack) => Some(attack),
-            Self::Fails | Self::TooSmall => None,
-        }
-    }
-
-    /// Why there is no cost, or why the cost should not be quoted bare.
-    pub fn caveat(self) -> Option<&'static str> {
-        match self {
-            Self::Succeeds(attack) => block_size_caveat(attack.block_size),
-            Self::Fails => Some("no attack succeeds at any block size, which is no proof of security"),
-            Self::TooSmall => Some("the lattice has fewer than 50 dimensions, too small for the model: it is broken"),
-        }
-    }
-}
-
-fn block_size_caveat(block_size: u32) -> Option<&'static str> {
-    match block_size {
-        ..=LEAST_BLOCK_SIZE => Some("b ≤ 50, too small for the model: it is broken in practice"),
-        LEAST_MEANINGFUL_BLOCK_SIZE.. => None,
-        _ => Some("the block size is below 200, too small for the model's sieve costs to mean much"),
-    }
-}
-
-impl Estimate {
-    /// The lesser cost of the two attacks for each kind of attacker, if either works.
-    pub fn cheapest(&self) -> Option<Cost> {
-        [self.primal, self.dual].into_iter().filter_map(|outcome| Some(outcome.attack()?.cost)).reduce(Cost::min)
-    }
-
-    /// The caveat of the attack with the smaller block size, or the reason why neither has one.
-    pub fn caveat(&self) -> Option<&'static str> {
-        let block_size = |outcome: Outcome| outcome.attack().map_or(u32::MAX, |attack| attack.block_size);
-        std::cmp::min_by_key(self.primal, self.dual, |&outcome| block_size(outcome)).caveat()
     }
 }

@@ -1,17 +1,20 @@
-//! The papers' tables as recomputed, plain reimplementations as cross-checks, and bad input.
+//! The papers' tables as recomputed, plain reimplementations as cross-checks, weak instances, and bad input.
 
 mod bad_input;
 mod failure;
 mod noise;
 mod plain;
+mod random;
 mod search;
 mod security;
+mod solved;
+mod weak;
 
 use latkex_estimate::Modulus;
 use latkex_estimate::failure::{Decoding, Frodo};
 use latkex_estimate::noise::Gaussian;
 use latkex_estimate::search::Grid;
-use latkex_estimate::security::{Cost, Lwe};
+use latkex_estimate::security::{Cost, Estimate, Lwe, Model, Options, Secret};
 
 const D1: &str = "88,61,20,3";
 const D2: &str = "1570,990,248,24,1";
@@ -37,6 +40,10 @@ fn gaussian(variance: f64) -> Gaussian {
 
 fn lwe(dimension: u32, q: u64, variance: f64, samples: u32) -> Lwe {
     Lwe { dimension, modulus: modulus(q), noise: gaussian(variance), samples }
+}
+
+fn with_secret(lwe: Lwe, secret: Secret) -> Estimate {
+    lwe.estimate_with(Model::Core, &changed(Options::default(), |options| options.secret = secret)).unwrap()
 }
 
 fn frodo(dimension: u32, log2_modulus: u32, bits: u32, table: &str) -> Frodo {

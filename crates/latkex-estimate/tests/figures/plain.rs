@@ -32,11 +32,16 @@ fn attacks_match_a_search_over_every_block_size_and_sample_count() {
         let (q, sigma) = (q as f64, variance.sqrt());
         let floats = |(b, m): (u32, u32)| (f64::from(b), f64::from(m), f64::from(n + m));
 
-        let primal = sizes(n, samples).find(|&size| {
-            let (b, m, d) = floats(size);
-            sigma * b.sqrt() < delta(b).powf(2.0 * b - d - 1.0) * q.powf(m / d)
-        });
-        assert_eq!(estimate.primal.attack().map(|attack| (attack.block_size, attack.samples)), primal);
+        let primal = |n: u32| {
+            sizes(n, samples).find(|&(b, m)| {
+                let [b, m, d] = [b, m, n + m].map(f64::from);
+                sigma * b.sqrt() < delta(b).powf(2.0 * b - d - 1.0) * q.powf(m / d)
+            })
+        };
+        // With so few samples that the whole lattice is out of reach, the attacker bets on some of the secret.
+        let attack = estimate.primal.attack().unwrap();
+        assert_eq!(attack.guessed_entries > 0, primal(n).is_none());
+        assert_eq!(Some((attack.block_size, attack.samples)), primal(n - attack.guessed_entries));
 
         let cost = |base: f64, size| {
             let (b, m, d) = floats(size);
@@ -48,6 +53,31 @@ fn attacks_match_a_search_over_every_block_size_and_sample_count() {
         let (dual, expected) = (estimate.dual.attack().unwrap(), [3.0 / 2.0, 13.0 / 9.0, 4.0 / 3.0].map(cheapest));
         assert_eq!((dual.block_size, dual.samples), expected[0].1);
         assert_costs(dual.cost, expected.map(|(cost, _)| cost));
+    }
+}
+
+#[test]
+fn a_narrow_secret_matches_the_rescaled_formulas() {
+    for (n, q, sigma, secret, secret_sigma) in
+        [(200, 1024, 3.0, Secret::Binary, 0.5), (160, 3329, 8.0, Secret::Ternary, (2.0_f64 / 3.0).sqrt())]
+    {
+        let estimate = with_secret(lwe(n, q, sigma * sigma, 2 * n), secret);
+        let (q, stretch) = (q as f64, sigma / secret_sigma);
+        let floats = |(b, m): (u32, u32)| (f64::from(b), f64::from(m), f64::from(n + m));
+
+        let primal = sizes(n, 2 * n).find(|&size| {
+            let (b, m, d) = floats(size);
+            sigma * b.sqrt() < delta(b).powf(2.0 * b - d - 1.0) * q.powf(m / d) * stretch.powf((d - m) / d)
+        });
+        assert_eq!(estimate.primal.attack().map(|attack| (attack.block_size, attack.samples)), primal);
+
+        let dual_cost = |size| {
+            let (b, m, d) = floats(size);
+            let tau = delta(b).powf(d) * (q / stretch).powf((d - m) / d) * sigma / q;
+            1.5_f64.log2() * b / 2.0 + (4.0 * PI * PI * tau * tau / LN_2 - (4.0_f64 / 3.0).log2() * b / 2.0).max(0.0)
+        };
+        let cheapest = sizes(n, 2 * n).map(dual_cost).fold(f64::INFINITY, f64::min);
+        assert_near(estimate.dual.attack().unwrap().cost.classical, cheapest, 1e-6);
     }
 }
 

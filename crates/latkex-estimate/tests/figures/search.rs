@@ -70,3 +70,16 @@ fn sets_too_small_for_the_model_are_left_out_or_flagged() {
     let found = search(&goal(1.0, 1, 8, 16), &grid(8..=512), |_, _| {}).unwrap();
     assert!(found[0].caveat.unwrap().contains("below 200"));
 }
+
+#[test]
+fn noise_that_the_model_cannot_judge_is_never_recommended() {
+    let goal = changed(Goal::default(), |goal| goal.quantum = Some(128.0));
+    let grid = grid(|grid| (grid.dimensions, grid.variances) = (256..=1280, vec![0.01, 0.03, 0.1, 0.2]));
+    assert_eq!(search(&goal, &grid, |_, _| {}).unwrap(), []);
+}
+
+#[test]
+fn a_key_is_never_shorter_than_the_security() {
+    let found = search(&goal(100.0, 2, 8, 16), &Grid::default(), |_, _| {}).unwrap();
+    assert!(found[0].shape.bits * found[0].shape.entries >= 100);
+}
