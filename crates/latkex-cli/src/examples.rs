@@ -39,6 +39,7 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         &[
             "latkex estimate security --n 1024 --q 12289 --variance 8",
             "latkex estimate security --n 640 --q 2^15 --sigma 2.8 --samples 648 --model frodo",
+            "latkex estimate security --n 1024 --q 2^26 --sigma 3.19 --secret ternary",
         ],
     ),
     ("estimate failure", &[FRODO_FAILURE, MODULE_FAILURE]),

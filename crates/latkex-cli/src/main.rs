@@ -10,6 +10,7 @@ mod outcome;
 mod output;
 mod progress;
 mod randomness;
+mod strength;
 mod table;
 mod timing;
 

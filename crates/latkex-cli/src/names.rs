@@ -7,10 +7,6 @@ use rustls::crypto::SupportedKxGroup;
 use crate::outcome::Failure;
 use crate::output;
 
-/// The schemes' own figures come from several cost models, so a table of them must say that.
-pub const STRENGTH_NOTE: &str =
-    "Quantum bits are by each scheme's own measure; `latkex estimate` compares all by one yardstick.";
-
 /// A group that this program can make real connections with.
 #[derive(Clone, Copy)]
 pub struct UsableGroup {

@@ -113,7 +113,7 @@ impl Kem {
         self.entry().map_or(Status::Weak, |entry| entry.status)
     }
 
-    /// The published strength, if there is one.
+    /// The strength of a scheme of the catalogue. For custom parameters, ask `latkex estimate`.
     pub fn strength(&self) -> Option<Strength> {
         self.entry()?.strength
     }

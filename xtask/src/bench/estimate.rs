@@ -18,7 +18,12 @@ const CASES: &[(&str, u64, &str)] = &[
     ("security, NewHope", 20, "security --n 1024 --q 12289 --variance 8"),
     ("security, FrodoKEM-1344", 20, "security --n 1344 --q 2^16 --sigma 1.4 --samples 1352 --model frodo"),
     ("security, ML-KEM-1024 clipped", 20, "security --n 1024 --q 3329 --variance 1 --samples 1280 --clipped"),
-    ("security, dimension 16384", 1000, "security --n 16384 --q 2^32-1 --sigma 3.2"),
+    ("security, binary secret", 20, "security --n 1030 --q 2^64 --sigma 3.19 --secret binary"),
+    ("security, few samples", 20, "security --n 1024 --q 3329 --sigma 3 --samples 16 --secret sigma=0.5"),
+    ("security, nearly no noise", 20, "security --n 1024 --q 1024 --sigma 0.1"),
+    ("a custom Frodo name", 50, "frodo:n=1024,logq=15,bits=4,table=0/0/0/1"),
+    ("NTRU", 50, "ees743ep1"),
+    ("security, dimension 16384", 50, "security --n 16384 --q 2^32-1 --sigma 3.2"),
     ("failure, Frodo", 1000, "failure frodo --n 752 --q 2^15 --bits 4 --table 1206,919,406,104,15,1"),
     (
         "failure, FrodoKEM-640",

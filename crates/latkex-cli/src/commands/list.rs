@@ -1,11 +1,14 @@
 //! `latkex list`
 
+use std::collections::BTreeSet;
+
 use latkex::Kem;
 use serde::Serialize;
 
 use crate::names;
 use crate::outcome::{Outcome, Verdict};
 use crate::output::{self, Format};
+use crate::strength::{self, Claim};
 use crate::table::Column::{Left, Right};
 use crate::table::Table;
 
@@ -35,6 +38,8 @@ struct Entry {
     classical_bits: Option<u16>,
     quantum_bits: Option<u16>,
     strength_basis: Option<&'static str>,
+    claim: Option<Claim>,
+    notes: Vec<String>,
     reusable: bool,
     tls_name: Option<&'static str>,
     tls_code: Option<u16>,
@@ -51,6 +56,8 @@ impl Entry {
             classical_bits: kem.strength().map(|strength| strength.classical_bits),
             quantum_bits: kem.strength().map(|strength| strength.quantum_bits),
             strength_basis: kem.strength().map(|strength| strength.basis),
+            claim: strength::claim(kem),
+            notes: strength::cautions(kem),
             reusable: kem.is_reusable(),
             tls_name: kem.tls_group().map(|group| group.name),
             tls_code: kem.tls_group().map(|group| group.code),
@@ -68,8 +75,10 @@ pub fn run(args: Args) -> Outcome {
         output::line(table(&report.schemes))?;
         output::line(format_args!(
             "\nSizes are in bytes. A hybrid has the strength of its lattice part.\n{}",
-            names::STRENGTH_NOTE
+            strength::NOTE
         ))?;
+        let notes: BTreeSet<&String> = report.schemes.iter().flat_map(|entry| &entry.notes).collect();
+        notes.into_iter().try_for_each(|note| output::line(format_args!("{note}.")))?;
         output::line(format_args!("Default: {}. Back end: {}.", report.default, report.backend))?;
     }
     Ok(Verdict::Yes)

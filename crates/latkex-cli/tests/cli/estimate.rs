@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use latkex::{Kem, Parameters};
+use latkex::Kem;
 use serde_json::{Value, json};
 
 use crate::program::*;
@@ -52,6 +52,55 @@ fn security_outside_the_model_is_never_a_bare_number() {
     assert_prints("security --n 128 --q 2^32 --variance 1", "b ≤ 50");
     assert_prints("security --n 256 --q 3329 --variance 1", "below 200");
     assert_prints("frodo:n=8,logq=16,bits=1,nbar=8,mbar=8,truncate=0,table=2/1", "too small for the model");
+}
+
+#[test]
+fn noise_that_is_nearly_always_zero_is_broken_by_every_route() {
+    for table in ["65534/1", "65536", "65280/0/0/0/0/0/0/0/0/128"] {
+        let name = format!("frodo:n=1024,logq=10,bits=4,table={table}");
+        let row = &report(&name)["schemes"][0];
+        assert_eq!([&row["quantum"], &row["broken"]], [&Value::Null, &json!(true)]);
+        assert_prints(&name, "linear algebra solves it");
+    }
+    for noise in ["--sigma 0.1", "--sigma 0.1 --clipped --model frodo", "--sigma 3 --table 65534,1 --draws 1"] {
+        let arguments = format!("security --n 1024 --q 1024 {noise}");
+        let report = report(&arguments);
+        assert!(["primal", "dual", "cheapest"].iter().all(|row| report[row]["quantum"].is_null()), "{report}");
+        assert_eq!(report["broken"], true);
+        assert_near(&report["guess_samples"]["classical"], 0.0, 0.1);
+        assert_prints(&arguments, "linear algebra solves it");
+    }
+    let of_2015 = "security --n 1024 --q 1024 --sigma 0.1 --model 2015";
+    assert_eq!(report(of_2015)["primal"]["best_known"], Value::Null);
+    assert_prints(of_2015, "linear algebra solves it");
+
+    let table = "noise --variance 0.01 --bits 16 --security 128 --draws 1000";
+    assert_eq!(report(table).get("remaining_security"), Some(&Value::Null));
+    assert_prints(table, "too sparse");
+    estimate("search --quantum 128 --variances 0.01").assert_failed(1, "too sparse");
+}
+
+#[test]
+fn the_secret_has_a_law_of_its_own() {
+    let block_size = |secret| {
+        report(&format!("security --n 384 --q 128 --sigma 2 --samples 768 --secret {secret}"))["primal"]["b"].take()
+    };
+    assert_eq!(["noise", "binary", "Sigma=0.5"].map(block_size), [652, 455, 455]);
+    assert_eq!(report("security --n 1030 --q 2^64 --sigma 3.19 --samples 2060 --secret binary")["primal"]["b"], 78);
+
+    let sparse = "security --n 512 --q 3329 --variance 1.5 --secret sigma=0.35";
+    assert_prints(sparse, "the secret is too sparse");
+    let report = report(sparse);
+    let rows = ["primal", "dual", "guess_samples", "guess_secret", "cheapest"];
+    assert!(rows.iter().all(|row| report[row]["classical"].is_null()), "{report}");
+}
+
+#[test]
+fn a_short_shared_secret_is_not_hidden_behind_a_strong_lattice() {
+    let name = "frodo:n=752,logq=15,bits=1,nbar=4,mbar=4,table=1206/919/406/104/15/1";
+    assert_eq!(report(name)["schemes"][0]["classical"], Value::Null);
+    assert_prints(name, "16-bit shared secret");
+    assert_prints("frodo-challenge", "only 64 bits");
 }
 
 #[test]
@@ -110,7 +159,10 @@ fn a_name_from_the_search_runs_as_it_is() {
         let found = &report(&format!("search {goal}"))["sets"][0];
         assert_eq!(found["name"], name.trim_end());
         assert_eq!(report(&name)["schemes"][0]["log2_failure"], found["log2_failure"]);
+        assert_eq!(report(&name)["schemes"][0]["quantum"], found["core"]["quantum"]);
     }
+    let in_core = report("search --quantum 128 --model core");
+    assert_eq!([&in_core["model"], &in_core["sets"][0]["n"]], [&json!("core"), &json!(752)]);
     estimate("search --quantum 1000").assert_failed(1, "No parameters");
 }
 
@@ -133,14 +185,7 @@ fn the_catalogue_under_one_model() {
     assert_near(&row("bcns15")["quantum"], 78.52, 0.02);
     assert_eq!(row("bcns15")["failure_kind"], "impossible");
     assert_eq!(row("X25519MLKEM768")["bytes"], 1216 + 1120);
-    for kem in Kem::all() {
-        let is_ntru = matches!(kem.parameters(), Parameters::Ntru { .. });
-        assert_eq!(row(kem.name())["basis"], if is_ntru { "claim" } else { "computed" });
-        if is_ntru {
-            assert_eq!(row(kem.name())["quantum"], 128.0);
-            assert_prints(kem.name(), "designers' claim");
-        }
-    }
+    assert!(rows.iter().all(|row| row["basis"] == "computed" && row["broken"] == false));
 }
 
 #[test]
@@ -169,6 +214,8 @@ fn pictures_are_written_whole_or_not_at_all() {
 
     assert_eq!(draw(&["ML-KEM-768", "X25519MLKEM768"]).status, Some(0));
     assert!(picture().contains("ML-KEM-768 (+1)"));
+    draw(&["ML-KEM-768", "frodo:n=64,logq=16,bits=4,table=2/1"]).assert_failed(0, "leaves it out");
+    assert!(!picture().contains("frodo:"));
     assert_eq!(draw(&["noise", "--variance", "1.75", "--bits", "12", "--order", "100"]).status, Some(0));
     draw(&["ML-KEM-769"]).assert_failed(2, "ML-KEM-768");
     assert!(picture().contains("12-bit table") && picture().trim_end().ends_with("</svg>"));
@@ -207,6 +254,9 @@ fn nonsense_is_refused_with_its_cause() {
         ("security --n 512 --q 3329 --sigma 1 --variance 1", "cannot be used with"),
         ("security --n 512 --q 3329", "--variance or --sigma"),
         ("security --n 512 --q 3329 --sigma 1 --published-slip", "--model 2015"),
+        ("security --n 512 --q 3329 --sigma 1 --secret sparse=32", "hybrid attacks"),
+        ("security --n 512 --q 3329 --sigma 1 --secret sigma=0", "the standard deviation"),
+        ("security --n 512 --q 3329 --sigma 1 --secret binary --model 2015", "--secret"),
         ("--model frodo security --n 512 --q 3329 --sigma 1", "after its name"),
         ("failure frodo --n 752 --q 2^15 --bits 4 --table 100,50", "power of two"),
         ("failure frodo --n 752 --q 2^15 --bits 16 --table 2,1", "15 bits"),

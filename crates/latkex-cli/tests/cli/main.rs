@@ -9,3 +9,4 @@ mod program;
 mod reports;
 mod serve;
 mod status;
+mod strength;

@@ -89,9 +89,9 @@ fn groups_may_be_listed_as_in_a_server_configuration() {
 }
 
 #[test]
-fn tables_of_strength_say_that_their_measures_differ() {
+fn tables_of_strength_name_their_model() {
     for arguments in [&["list"][..], &["handshake", "MLKEM512", "--rounds", "1"]] {
-        assert!(run(arguments).stdout.contains("each scheme's own measure"), "{arguments:?}");
+        assert!(run(arguments).stdout.contains("in the `core` model"), "{arguments:?}");
     }
 }
 

@@ -7,9 +7,8 @@ use crate::contract::{Strength, TlsGroup};
 use crate::schemes::frodo::{exchange as frodo, kem as frodo_kem};
 use crate::schemes::{bcns15, ml_kem, newhope, ntru, x_wing};
 
+/// Every strength is what `latkex estimate` gives, rounded down. A test of the program holds the two together.
 const CORE_SVP: &str = "core-SVP";
-const FRODO_MODEL: &str = "core-SVP with Frodo's cost model";
-const DESIGNERS: &str = "designers' estimate";
 
 pub(crate) const ML_KEM_512: Entry = Entry {
     name: "ML-KEM-512",
@@ -22,7 +21,7 @@ pub(crate) const ML_KEM_512: Entry = Entry {
 pub(crate) const ML_KEM_768: Entry = Entry {
     name: "ML-KEM-768",
     status: Standard,
-    strength: Some(Strength { classical_bits: 183, quantum_bits: 166, basis: CORE_SVP }),
+    strength: Some(Strength { classical_bits: 181, quantum_bits: 164, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "MLKEM768", code: 0x0201, security_bits: 192 }),
     body: Alone(&ml_kem::ML_KEM_768),
 };
@@ -30,7 +29,7 @@ pub(crate) const ML_KEM_768: Entry = Entry {
 pub(crate) const ML_KEM_1024: Entry = Entry {
     name: "ML-KEM-1024",
     status: Standard,
-    strength: Some(Strength { classical_bits: 256, quantum_bits: 232, basis: CORE_SVP }),
+    strength: Some(Strength { classical_bits: 253, quantum_bits: 230, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "MLKEM1024", code: 0x0202, security_bits: 256 }),
     body: Alone(&ml_kem::ML_KEM_1024),
 };
@@ -40,7 +39,7 @@ pub(crate) const X_WING: Entry = Entry { name: "X-Wing", tls: None, body: Alone(
 pub(crate) const FRODO_640_AES: Entry = Entry {
     name: "FrodoKEM-640-AES",
     status: Standard,
-    strength: Some(Strength { classical_bits: 149, quantum_bits: 136, basis: FRODO_MODEL }),
+    strength: Some(Strength { classical_bits: 141, quantum_bits: 128, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "frodo640aes", code: 0xfe23, security_bits: 128 }),
     body: Alone(&frodo_kem::FRODO_640_AES),
 };
@@ -55,7 +54,7 @@ const EFRODO_640_AES: Entry = Entry {
 pub(crate) const FRODO_640_SHAKE: Entry = Entry {
     name: "FrodoKEM-640-SHAKE",
     status: Standard,
-    strength: Some(Strength { classical_bits: 149, quantum_bits: 136, basis: FRODO_MODEL }),
+    strength: Some(Strength { classical_bits: 141, quantum_bits: 128, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "frodo640shake", code: 0xfe26, security_bits: 128 }),
     body: Alone(&frodo_kem::FRODO_640_SHAKE),
 };
@@ -70,7 +69,7 @@ const EFRODO_640_SHAKE: Entry = Entry {
 pub(crate) const FRODO_976_AES: Entry = Entry {
     name: "FrodoKEM-976-AES",
     status: Standard,
-    strength: Some(Strength { classical_bits: 214, quantum_bits: 195, basis: FRODO_MODEL }),
+    strength: Some(Strength { classical_bits: 205, quantum_bits: 186, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "frodo976aes", code: 0xfe29, security_bits: 192 }),
     body: Alone(&frodo_kem::FRODO_976_AES),
 };
@@ -85,7 +84,7 @@ const EFRODO_976_AES: Entry = Entry {
 pub(crate) const FRODO_976_SHAKE: Entry = Entry {
     name: "FrodoKEM-976-SHAKE",
     status: Standard,
-    strength: Some(Strength { classical_bits: 214, quantum_bits: 195, basis: FRODO_MODEL }),
+    strength: Some(Strength { classical_bits: 205, quantum_bits: 186, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "frodo976shake", code: 0xfe2c, security_bits: 192 }),
     body: Alone(&frodo_kem::FRODO_976_SHAKE),
 };
@@ -100,7 +99,7 @@ const EFRODO_976_SHAKE: Entry = Entry {
 pub(crate) const FRODO_1344_AES: Entry = Entry {
     name: "FrodoKEM-1344-AES",
     status: Standard,
-    strength: Some(Strength { classical_bits: 279, quantum_bits: 254, basis: FRODO_MODEL }),
+    strength: Some(Strength { classical_bits: 270, quantum_bits: 245, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "frodo1344aes", code: 0xfe2f, security_bits: 256 }),
     body: Alone(&frodo_kem::FRODO_1344_AES),
 };
@@ -115,7 +114,7 @@ const EFRODO_1344_AES: Entry = Entry {
 pub(crate) const FRODO_1344_SHAKE: Entry = Entry {
     name: "FrodoKEM-1344-SHAKE",
     status: Standard,
-    strength: Some(Strength { classical_bits: 279, quantum_bits: 254, basis: FRODO_MODEL }),
+    strength: Some(Strength { classical_bits: 270, quantum_bits: 245, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "frodo1344shake", code: 0xfe31, security_bits: 256 }),
     body: Alone(&frodo_kem::FRODO_1344_SHAKE),
 };
@@ -155,7 +154,7 @@ const NEWHOPE_2016: Entry = Entry {
 const FRODO_RECOMMENDED: Entry = Entry {
     name: "frodo-recommended",
     status: Research,
-    strength: Some(Strength { classical_bits: 144, quantum_bits: 130, basis: DESIGNERS }),
+    strength: Some(Strength { classical_bits: 142, quantum_bits: 129, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "frodo-recommended", code: 0xfe8c, security_bits: 128 }),
     body: Alone(&frodo::RECOMMENDED),
 };
@@ -163,23 +162,24 @@ const FRODO_RECOMMENDED: Entry = Entry {
 const FRODO_PARANOID: Entry = Entry {
     name: "frodo-paranoid",
     status: Research,
-    strength: Some(Strength { classical_bits: 177, quantum_bits: 161, basis: DESIGNERS }),
+    strength: Some(Strength { classical_bits: 169, quantum_bits: 153, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "frodo-paranoid", code: 0xfe90, security_bits: 128 }),
     body: Alone(&frodo::PARANOID),
 };
 
+/// It declares 112 bits for the same reason as `bcns15`.
 pub(crate) const EES443EP1: Entry = Entry {
     name: "ees443ep1",
     status: Research,
-    strength: Some(Strength { classical_bits: 128, quantum_bits: 128, basis: DESIGNERS }),
-    tls: Some(TlsGroup { name: "ees443ep1", code: 0xfe94, security_bits: 128 }),
+    strength: Some(Strength { classical_bits: 93, quantum_bits: 85, basis: CORE_SVP }),
+    tls: Some(TlsGroup { name: "ees443ep1", code: 0xfe94, security_bits: 112 }),
     body: Alone(&ntru::EES443EP1),
 };
 
 pub(crate) const EES743EP1: Entry = Entry {
     name: "ees743ep1",
     status: Research,
-    strength: Some(Strength { classical_bits: 256, quantum_bits: 128, basis: DESIGNERS }),
+    strength: Some(Strength { classical_bits: 175, quantum_bits: 159, basis: CORE_SVP }),
     tls: Some(TlsGroup { name: "ees743ep1", code: 0xfe98, security_bits: 192 }),
     body: Alone(&ntru::EES743EP1),
 };
@@ -187,13 +187,18 @@ pub(crate) const EES743EP1: Entry = Entry {
 const FRODO_CLASSICAL: Entry = Entry {
     name: "frodo-classical",
     status: Weak,
-    strength: Some(Strength { classical_bits: 130, quantum_bits: 119, basis: DESIGNERS }),
+    strength: Some(Strength { classical_bits: 128, quantum_bits: 116, basis: CORE_SVP }),
     tls: None,
     body: Alone(&frodo::CLASSICAL),
 };
 
-const FRODO_CHALLENGE: Entry =
-    Entry { name: "frodo-challenge", status: Weak, strength: None, tls: None, body: Alone(&frodo::CHALLENGE) };
+const FRODO_CHALLENGE: Entry = Entry {
+    name: "frodo-challenge",
+    status: Weak,
+    strength: Some(Strength { classical_bits: 77, quantum_bits: 70, basis: CORE_SVP }),
+    tls: None,
+    body: Alone(&frodo::CHALLENGE),
+};
 
 pub(crate) const DEFAULT: Entry =
     Hybrid { name: "X25519MLKEM768", code: 0x11ec, curve: X25519, lattice: &ML_KEM_768 }.lattice_first();

@@ -27,7 +27,10 @@ pub struct TlsGroup {
     pub security_bits: u16,
 }
 
-/// The published cost of the best known attack, as a power of two. A hybrid has that of its lattice part.
+/// The core-SVP cost of the cheapest attack on a scheme's lattice, in bits, as `latkex estimate` gives it by default.
+///
+/// One yardstick serves all schemes, so the figures compare, and may differ from those of a scheme's own paper. It
+/// leaves out hybrid attacks and the length of the shared secret. A hybrid has the strength of its lattice part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Strength {
@@ -35,7 +38,7 @@ pub struct Strength {
     pub classical_bits: u16,
     /// For a quantum attacker.
     pub quantum_bits: u16,
-    /// Whose figures they are. Those of different bases do not compare; `latkex estimate` uses one for all.
+    /// The name of the yardstick.
     pub basis: &'static str,
 }
 

@@ -36,10 +36,12 @@ fn sizes_statuses_and_code_points_are_the_published_ones() {
     }
     assert_eq!(Kem::default().name(), "X25519MLKEM768");
     assert_eq!(Kem::default_for_stored_keys().name(), "X-Wing");
-    assert_eq!(
-        (kem("bcns15").strength().unwrap().quantum_bits, kem("bcns15").tls_group().unwrap().security_bits),
-        (78, 112)
-    );
+    for (name, quantum_bits, declared_bits) in
+        [("bcns15", 78, 112), ("ees443ep1", 85, 112), ("x25519_ees443ep1", 85, 128), ("ees743ep1", 159, 192)]
+    {
+        assert_eq!(kem(name).strength().unwrap().quantum_bits, quantum_bits);
+        assert_eq!(kem(name).tls_group().unwrap().security_bits, declared_bits);
+    }
 }
 
 #[test]

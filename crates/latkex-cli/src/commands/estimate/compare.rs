@@ -8,12 +8,14 @@ use latkex_estimate::security::Model;
 use serde::Serialize;
 use serde_json::json;
 
-use super::instance::{Analysis, Basis, analyse};
+use super::instance::{Analysis, analyse};
 use super::plot::{self, Point};
 use super::report::{Rate, YARDSTICK, or_dash};
+use super::values::Convention;
 use crate::names;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::output::{self, Format};
+use crate::strength;
 use crate::table::Column::{Left, Right};
 use crate::table::Table;
 
@@ -34,14 +36,6 @@ pub struct Args {
     plot: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Convention {
-    /// A sieve costs 2^(c·b)
-    Core,
-    /// A sieve costs b·2^(c·b), which is 8 to 10 bits more
-    Frodo,
-}
-
 #[derive(Serialize)]
 struct Row {
     name: String,
@@ -58,11 +52,14 @@ struct Row {
 }
 
 pub fn run(args: Args, format: Format) -> Outcome {
-    let model = if args.model == Some(Convention::Frodo) { Model::Frodo } else { Model::Core };
+    let model = args.model.map_or(Model::Core, Model::from);
     let kems = if args.schemes.is_empty() { Kem::all().collect() } else { args.schemes };
     let rows = rows(kems, model)?;
     if let Some(path) = &args.plot {
         plot::frontier(path, &points(&rows), model)?;
+        for row in rows.iter().filter(|row| row.analysis.plotted_bits().is_none()) {
+            output::warn(format_args!("{} is broken or has no figure, so the picture leaves it out", row.name));
+        }
     }
     if format.json {
         output::json(&json!({"model": model.to_string(), "schemes": rows}))?;
@@ -75,7 +72,7 @@ pub fn run(args: Args, format: Format) -> Outcome {
 fn rows(kems: Vec<Kem>, model: Model) -> Result<Vec<Row>, Failure> {
     let mut known = HashMap::<String, Analysis>::new();
     let row = |kem: Kem| {
-        let lattice = kem.hybrid().map_or_else(|| kem.clone(), |hybrid| hybrid.lattice.clone());
+        let lattice = strength::lattice_part(&kem);
         let analysis = known.get(lattice.name()).cloned().map_or_else(|| analyse(&lattice, model), Ok)?;
         known.insert(lattice.name().to_owned(), analysis.clone());
         Ok(Row {
@@ -98,12 +95,12 @@ fn print_table(rows: &[Row], model: Model) -> Result<(), Failure> {
     let mut table = Table::new(columns);
     let mut notes = Vec::new();
     for row in rows {
-        let mut marks = Vec::from_iter((row.analysis.basis == Basis::Claim).then(|| "designers' claim".to_owned()));
+        let mut marks = Vec::from_iter(row.analysis.broken.then(|| "broken".to_owned()));
         for note in &row.analysis.notes {
-            if !notes.contains(note) {
-                notes.push(*note);
+            if !notes.contains(&note) {
+                notes.push(note);
             }
-            marks.extend(notes.iter().position(|known| known == note).map(|index| format!("[{}]", index + 1)));
+            marks.extend(notes.iter().position(|&known| known == note).map(|index| format!("[{}]", index + 1)));
         }
         let failure = or_dash(row.analysis.rate.as_ref().map(|Rate { failure, .. }| failure));
         let cells = [row.name.clone(), row.status.clone(), row.bytes.to_string()].into_iter();
@@ -111,7 +108,7 @@ fn print_table(rows: &[Row], model: Model) -> Result<(), Failure> {
     }
     output::line(format_args!("{table}\n"))?;
     output::line(format_args!(
-        "Security is in bits: the cheaper of the primal and dual attacks in the `{model}` model."
+        "Security is in bits: the cheapest of the primal and dual attacks in the `{model}` model, and guessing."
     ))?;
     output::line(format_args!("{YARDSTICK}\nBytes are the public key plus the ciphertext."))?;
     if rows.iter().any(|row| row.kem.hybrid().is_some()) {
@@ -137,9 +134,8 @@ fn points(rows: &[Row]) -> Vec<Point> {
         Some(Point {
             label: if others == 0 { name } else { format!("{name} (+{others})") },
             bytes: row.bytes as f64,
-            quantum_bits: row.analysis.bits.quantum?,
+            quantum_bits: row.analysis.plotted_bits()?,
             status: row.kem.status(),
-            claimed: row.analysis.basis == Basis::Claim,
         })
     };
     groups.into_iter().filter_map(point).collect()

@@ -27,7 +27,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// The cost of the primal and dual attacks on an LWE instance
+    /// The cost of the primal and dual attacks, and of guessing, on an LWE instance
     Security(security::Args),
     /// How often two honest parties end with different keys
     #[command(subcommand)]

@@ -12,6 +12,8 @@ use super::values::Width;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::output::{self, Format};
 
+const SPARSE: &str = "over 70% of the draws are zero, which is too sparse for any security figure";
+
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 #[command(group = clap::ArgGroup::new("law").required(true).args(["bits", "table", "binomial", "bcns"]))]
@@ -52,8 +54,10 @@ struct Report<'a> {
     /// Null for the infinite order.
     order: f64,
     variance: f64,
+    /// Null if it was asked for, but the table is sparse.
     #[serde(skip_serializing_if = "Option::is_none")]
-    remaining_security: Option<f64>,
+    remaining_security: Option<Option<f64>>,
+    note: Option<&'static str>,
 }
 
 pub fn run(args: Args, format: Format) -> Outcome {
@@ -79,12 +83,15 @@ pub fn run(args: Args, format: Format) -> Outcome {
         Some(table) => Divergence::of_table(table, ideal)?,
         None => Divergence::of_binomial(args.binomial.unwrap_or_default(), ideal)?,
     };
+    let is_sparse = table.as_ref().is_some_and(Table::is_sparse);
+    let remaining = |(security, draws)| (!is_sparse).then(|| divergence.remaining_security(security, draws));
     let report = Report {
         table: table.as_ref().map(Table::counts),
         ln_renyi: divergence.ln_renyi(order)?,
         order,
         variance: ideal.variance(),
-        remaining_security: budget.map(|(security, draws)| divergence.remaining_security(security, draws)),
+        remaining_security: budget.map(remaining),
+        note: is_sparse.then_some(SPARSE),
     };
     if let Some((path, table)) = args.plot.zip(table.as_ref()) {
         plot::noise(&path, table, ideal)?;
@@ -99,9 +106,10 @@ pub fn run(args: Args, format: Format) -> Outcome {
         output::line(format_args!("Table: {table} (the counts for 0, ±1, ±2, … out of 2^{})", table.bits()))?;
     }
     output::line(format_args!("Rényi divergence of order {order}: ln R = {:.4e}", report.ln_renyi))?;
-    if let Some(((security, draws), left)) = budget.zip(report.remaining_security) {
+    if let Some(((security, draws), left)) = budget.zip(report.remaining_security.flatten()) {
         output::line(format_args!("After {draws} draws, {} of {security} bits are left", rounded_down(left)))?;
     }
+    report.note.map_or(Ok(()), |note| output::line(format_args!("Note: {note}.")))?;
     Ok(Verdict::Yes)
 }
 

@@ -1,7 +1,7 @@
 //! Figures as the reports show them. Text rounds security down and failure up; JSON does not round.
 
 use latkex_estimate::failure::Failure;
-use latkex_estimate::security::Cost;
+use latkex_estimate::security::{Cost, Estimate, Lwe};
 use serde::Serialize;
 
 pub const YARDSTICK: &str =
@@ -44,6 +44,13 @@ impl From<Failure> for Rate {
         };
         Self { log2_failure, failure_kind, failure }
     }
+}
+
+/// Says so if the table made the noise count as narrower than its Gaussian.
+pub fn narrowed(lwe: &Lwe, estimate: &Estimate) -> Option<String> {
+    let sigma = estimate.noise_variance.sqrt();
+    (estimate.noise_variance < lwe.noise.variance())
+        .then(|| format!("the table is weaker than its Gaussian, and counts as one of σ = {sigma:.3}"))
 }
 
 pub fn rounded_down(bits: f64) -> String {

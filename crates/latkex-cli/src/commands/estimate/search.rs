@@ -2,11 +2,15 @@
 
 use std::ops::RangeInclusive;
 
+use latkex::Kem;
+use latkex_estimate::noise::Gaussian;
 use latkex_estimate::search::{Found, Goal, Grid, search};
+use latkex_estimate::security::Model;
 use serde_json::{Value, json};
 
+use super::instance::analyse;
 use super::report::{Bits, YARDSTICK, short};
-use super::values::{log2_probability, range};
+use super::values::{Convention, log2_probability, range};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::output::{self, Format};
 use crate::progress;
@@ -26,10 +30,13 @@ pub struct Args {
     /// The least plausible security
     #[arg(long, value_name = "BITS", group = "security")]
     plausible: Option<f64>,
+    /// The model that those are in. The default is the paper's; `latkex estimate NAME` and `latkex list` use core
+    #[arg(long, value_enum, ignore_case = true, default_value = "frodo")]
+    model: Convention,
     /// The greatest failure rate
     #[arg(long, value_name = "P", value_parser = log2_probability, default_value = "2^-32")]
     failure: f64,
-    /// The least size of the key
+    /// The least size of the key, which also gets as many bits as the security
     #[arg(long, value_name = "K", default_value_t = Goal::default().key_bits)]
     key_bits: u32,
     /// The random bits that one draw of noise may use
@@ -73,6 +80,7 @@ impl Args {
         goal.random_bits = self.random_bits;
         goal.log2_failure = self.failure;
         goal.all_draws = self.all_draws;
+        goal.model = self.model.into();
         goal
     }
 
@@ -92,7 +100,8 @@ pub fn run(args: Args, format: Format) -> Outcome {
         return Err(Failure::usage("give --name-only or --json, not both"));
     }
     let bar = progress::bar("Searching", 0);
-    let found = search(&args.goal(), &args.grid(), |_, total| {
+    let goal = args.goal();
+    let found = search(&goal, &args.grid(), |_, total| {
         bar.set_length(total as u64);
         bar.inc(1);
     })?;
@@ -101,33 +110,48 @@ pub fn run(args: Args, format: Format) -> Outcome {
     if let Some(caveat) = found.iter().find_map(|set| set.caveat) {
         output::warn(caveat);
     }
+    let in_core = found.iter().map(core_bits).collect::<Result<Vec<_>, _>>()?;
     let printed = match found.first() {
         _ if format.json => {
-            output::json(&json!({"model": "frodo", "sets": Value::from_iter(found.iter().map(to_json))}))
+            let sets = found.iter().zip(&in_core).map(|(set, core)| to_json(set, core));
+            output::json(&json!({"model": goal.model.to_string(), "sets": Value::from_iter(sets)}))
         }
         Some(first) if args.name_only => output::line(first.name()),
-        Some(_) => print_table(&found, args.all_draws),
+        Some(_) => print_table(&found, &in_core, &goal),
         None => Ok(()),
     };
     if found.is_empty() {
         output::note("No parameters in the grid meet the goal. Try a wider one, such as --n 256..2048 --logq 10..16.");
+        if args.variances.iter().any(|&variance| is_sparse(variance)) {
+            output::note("A variance below 0.233 gives noise that is too sparse for the model, so it meets no goal.");
+        }
         return Verdict::No.after(printed);
     }
     Verdict::Yes.after(printed)
 }
 
-fn to_json(set: &Found) -> Value {
+fn is_sparse(variance: f64) -> bool {
+    Gaussian::from_variance(variance).is_ok_and(Gaussian::is_sparse)
+}
+
+/// The figures that the set's name gets wherever no model is named.
+fn core_bits(set: &Found) -> Result<Bits, Failure> {
+    let kem = Kem::by_name(&set.name()).map_err(Failure::usage)?;
+    Ok(analyse(&kem, Model::Core)?.bits)
+}
+
+fn to_json(set: &Found, core: &Bits) -> Value {
     let (shape, security) = (set.shape, set.security);
     json!({
         "name": set.name(), "bytes": set.bytes(),
         "n": shape.dimension, "logq": shape.log2_modulus, "bits": shape.bits, "width": shape.width,
         "variance": set.noise.variance(), "table": set.table.counts(), "order": set.order,
         "classical": security.classical, "quantum": security.quantum, "plausible": security.plausible,
-        "log2_failure": set.failure.log2(), "note": set.caveat,
+        "log2_failure": set.failure.log2(), "note": set.caveat, "core": core,
     })
 }
 
-fn print_table(found: &[Found], all_draws: bool) -> Result<(), Failure> {
+fn print_table(found: &[Found], in_core: &[Bits], goal: &Goal) -> Result<(), Failure> {
     let figures = ["n", "lg q", "B", "Width", "Variance", "Bytes", "Classical", "Quantum", "Plausible"].map(Right);
     let mut table = Table::new(figures.into_iter().chain([Left("Failure")]));
     for set in found {
@@ -135,11 +159,20 @@ fn print_table(found: &[Found], all_draws: bool) -> Result<(), Failure> {
         let cells = sizes.iter().map(u32::to_string).chain([short(set.noise.variance()), set.bytes().to_string()]);
         table.row(cells.chain(Bits::from(set.security).cells()).chain([set.failure.to_string()]));
     }
-    output::line(format_args!("{table}\n"))?;
-    found.iter().try_for_each(|set| output::line(set.name()))?;
-    let matrices = if all_draws { "all four" } else { "two of the four" };
+    let matrices = if goal.all_draws { "all four" } else { "two of the four" };
     output::line(format_args!(
-        "\nSecurity is in the `frodo` model, after the Rényi loss for {matrices} noise matrices.\n\
-         Bytes are as the paper counts them, without the 16 of the seed.\n{YARDSTICK}"
-    ))
+        "Security in the `{}` model, after the Rényi loss for {matrices} noise matrices\n\n{table}\n",
+        goal.model
+    ))?;
+    for (set, core) in found.iter().zip(in_core) {
+        output::line(set.name())?;
+        let [classical, quantum, _] = core.cells();
+        output::line(match core.classical {
+            Some(_) => {
+                format!("  has {classical} classical and {quantum} quantum bits in the `core` model, before that loss")
+            }
+            None => "  has no figure in the `core` model; `latkex estimate NAME` says why".to_owned(),
+        })?;
+    }
+    output::line(format_args!("\nBytes are as the paper counts them, without the 16 of the seed.\n{YARDSTICK}"))
 }

@@ -4,6 +4,25 @@ use std::ops::RangeInclusive;
 
 use latkex_estimate::Error;
 use latkex_estimate::noise::Gaussian;
+use latkex_estimate::security::Model;
+
+/// How a block size becomes a cost.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Convention {
+    /// A sieve costs 2^(c·b)
+    Core,
+    /// A sieve costs b·2^(c·b), which is 8 to 10 bits more
+    Frodo,
+}
+
+impl From<Convention> for Model {
+    fn from(convention: Convention) -> Self {
+        match convention {
+            Convention::Core => Self::Core,
+            Convention::Frodo => Self::Frodo,
+        }
+    }
+}
 
 /// The width of a Gaussian, given in one of two ways.
 #[derive(Clone, Copy, clap::Args)]

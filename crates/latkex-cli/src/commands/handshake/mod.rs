@@ -125,7 +125,7 @@ fn print(report: &Report) -> Result<(), Failure> {
     output::line(format_args!(
         "{table}\n\nFull TLS 1.3 handshakes over loopback; the time is that of both ends together.\n{}\n\
          Certificate: {certificate}. Back end: {}.",
-        names::STRENGTH_NOTE,
+        crate::strength::NOTE,
         report.backend
     ))
 }

@@ -22,8 +22,6 @@ pub struct Point {
     pub bytes: f64,
     pub quantum_bits: f64,
     pub status: Status,
-    /// The security is the designers' claim, not the model's figure.
-    pub claimed: bool,
 }
 
 pub fn frontier(path: &Path, points: &[Point], model: Model) -> Result<(), Failure> {
@@ -61,10 +59,9 @@ fn draw(canvas: &Canvas, points: &[Point], model: Model) -> Drawn {
 
     for (status, colour) in [(Status::Standard, BLUE), (Status::Research, ORANGE), (Status::Weak, GREY)] {
         let members = || points.iter().filter(move |point| point.status == status);
-        let style = |point: &Point| if point.claimed { colour.stroke_width(2) } else { colour.filled() };
         if members().next().is_some() {
             chart
-                .draw_series(members().map(|point| Circle::new(position(point), RADIUS, style(point))))?
+                .draw_series(members().map(|point| Circle::new(position(point), RADIUS, colour.filled())))?
                 .label(status.to_string())
                 .legend(move |(x, y)| Circle::new((x + 10, y), RADIUS, colour.filled()));
         }
@@ -83,8 +80,7 @@ fn draw(canvas: &Canvas, points: &[Point], model: Model) -> Drawn {
         canvas.draw_text(&point.label, &font(LABEL_SIZE).pos(Pos::new(side, VPos::Center)), (x, patch.centre.1))?;
         taken.push(patch);
     }
-    let footnote =
-        "Hollow: the designers' claim, outside the model.  (+n): variants and hybrids of about the same size.";
+    let footnote = "(+n): variants and hybrids of about the same size.";
     Ok(canvas.draw_text(footnote, &font(15), (80, SIZE.1 - 26))?)
 }
 

@@ -1,0 +1,44 @@
+//! What must be said beside a scheme's strength.
+
+use latkex::{Kem, Parameters};
+use serde::Serialize;
+
+pub const NOTE: &str =
+    "Quantum bits are the lattice's core-SVP cost in the `core` model, as `latkex estimate` gives it.";
+
+/// What a scheme's designers say of it, by a cost model of their own.
+#[derive(Clone, Copy, Serialize)]
+pub struct Claim {
+    classical_bits: u16,
+    quantum_bits: u16,
+}
+
+/// NTRU's claims, which are widely quoted and far from core-SVP.
+pub fn claim(kem: &Kem) -> Option<Claim> {
+    match kem.parameters() {
+        Parameters::Ntru { n: 443, .. } => Some(Claim { classical_bits: 128, quantum_bits: 128 }),
+        Parameters::Ntru { n: 743, .. } => Some(Claim { classical_bits: 256, quantum_bits: 128 }),
+        _ => None,
+    }
+}
+
+/// A hybrid's lattice part, or else the scheme itself.
+pub fn lattice_part(kem: &Kem) -> Kem {
+    kem.hybrid().map_or_else(|| kem.clone(), |hybrid| hybrid.lattice.clone())
+}
+
+/// Sentences about the scheme's lattice part, without their full stops.
+pub fn cautions(kem: &Kem) -> Vec<String> {
+    let lattice = lattice_part(kem);
+    let mut cautions = Vec::new();
+    if lattice.tls_group().is_some_and(|group| group.security_bits < 128) {
+        cautions.push(format!("{lattice} falls far short of the 128 bits that it was designed for"));
+    }
+    if let Some(Claim { classical_bits, quantum_bits }) = claim(&lattice) {
+        cautions.push(format!(
+            "For {lattice}, the designers' claim is {classical_bits} classical and {quantum_bits} quantum bits, by \
+             another model. Hybrid attacks can only lower our figures"
+        ));
+    }
+    cautions
+}
