@@ -5,7 +5,14 @@ PREFIX ?= /usr/local
 CARGO ?= cargo
 CARGO_TARGET_DIR ?= ../../target
 
-SHARED := $(if $(filter Darwin,$(shell uname -s)),dylib,so)
+# Programs are linked with SHARED, and load LOADED. Except on macOS, that is the SONAME that build.rs gives.
+ifeq ($(shell uname -s),Darwin)
+SHARED := liblatkex_ffi.dylib
+LOADED := $(SHARED)
+else
+SHARED := liblatkex_ffi.so
+LOADED := $(SHARED).0
+endif
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' ../../Cargo.toml)
 BUILT := $(CARGO_TARGET_DIR)/release
 ROOT := $(DESTDIR)$(PREFIX)
@@ -19,10 +26,12 @@ install:
 	@test -f "$(BUILT)/liblatkex_ffi.a" || { echo 'The library is not built yet: run make first.' >&2; exit 1; }
 	install -d "$(ROOT)/include" "$(ROOT)/lib/pkgconfig"
 	install -m 644 include/latkex.h "$(ROOT)/include"
-	install -m 644 "$(BUILT)/liblatkex_ffi.a" "$(BUILT)/liblatkex_ffi.$(SHARED)" "$(ROOT)/lib"
+	install -m 644 "$(BUILT)/liblatkex_ffi.a" "$(ROOT)/lib"
+	install -m 644 "$(BUILT)/$(SHARED)" "$(ROOT)/lib/$(LOADED)"
+	test $(SHARED) = $(LOADED) || ln -sf $(LOADED) "$(ROOT)/lib/$(SHARED)"
 	sed 's/@VERSION@/$(VERSION)/' latkex.pc.in > "$(ROOT)/lib/pkgconfig/latkex.pc"
 	chmod 644 "$(ROOT)/lib/pkgconfig/latkex.pc"
 
 uninstall:
 	rm -f "$(ROOT)/include/latkex.h" "$(ROOT)/lib/pkgconfig/latkex.pc"
-	rm -f "$(ROOT)/lib/liblatkex_ffi.a" "$(ROOT)/lib/liblatkex_ffi.$(SHARED)"
+	rm -f "$(ROOT)/lib/liblatkex_ffi.a" "$(ROOT)/lib/$(SHARED)" "$(ROOT)/lib/$(LOADED)"

@@ -3,7 +3,7 @@
  *
  * - A function that can fail returns a latkex_status, and latkex_last_error() then gives the cause.
  * - Every buffer comes with its length, which must be exactly the length of its contents.
- * - A null pointer is an error, except in a _free function and for an empty context.
+ * - A null pointer is an error, except for an empty context, and in a function that returns no status.
  * - On failure, output buffers are left as they were, and a handle that was to be made is set to NULL.
  * - Any thread may call any function. Threads may share what a function takes as const.
  */
@@ -26,6 +26,9 @@
 // The most bytes of keys that one exchange or handshake gives.
 #define LATKEX_MAX_KEYS_LEN 8160
 
+// The length of a public key's fingerprint.
+#define LATKEX_FINGERPRINT_LEN 32
+
 // How a call went. Later versions may add failures.
 typedef enum latkex_status {
   // Success.
@@ -40,6 +43,10 @@ typedef enum latkex_status {
   LATKEX_REFUSED = 4,
   // The system gave no randomness, or the library met a bug of its own.
   LATKEX_FAILED = 5,
+  // A key file, a seed or a raw private key was refused.
+  LATKEX_BAD_KEY = 6,
+  // The scheme or the key does not offer this operation.
+  LATKEX_UNSUPPORTED = 7,
 } latkex_status;
 
 // How far a scheme can be trusted.
@@ -52,6 +59,9 @@ typedef enum latkex_maturity {
   LATKEX_WEAK = 2,
 } latkex_maturity;
 
+// A key in some form, in memory that the library owns and wipes.
+typedef struct latkex_bytes latkex_bytes;
+
 // A client that awaits its one reply.
 typedef struct latkex_client latkex_client;
 
@@ -60,6 +70,12 @@ typedef struct latkex_handshake latkex_handshake;
 
 // A scheme from the catalogue.
 typedef struct latkex_kem latkex_kem;
+
+// A secret key for any number of ciphertexts. Only a reusable scheme has one.
+typedef struct latkex_private_key latkex_private_key;
+
+// A public key, checked and ready to encapsulate. Unless its scheme is reusable, encapsulate to it only once.
+typedef struct latkex_public_key latkex_public_key;
 
 // The initiator's secret, good for one decapsulation.
 typedef struct latkex_secret latkex_secret;
@@ -104,6 +120,15 @@ extern "C" {
 
 // The library's version, such as "0.1.0".
 const char *latkex_version(void);
+
+// The contents, valid until the handle is freed; NULL for NULL. A zero byte follows them, so PEM is also a C string.
+const uint8_t *latkex_bytes_data(const struct latkex_bytes *bytes);
+
+// The length of the contents, without the zero byte that follows them; 0 for NULL.
+size_t latkex_bytes_len(const struct latkex_bytes *bytes);
+
+// Wipes and frees the contents.
+void latkex_bytes_free(struct latkex_bytes *bytes);
 
 // Looks a handshake up: "ntor", "null", or schemes' names joined by `+`, such as "mlkem768". Weak schemes, and those
 // whose secret has under 32 bytes, are refused.
@@ -163,11 +188,15 @@ enum latkex_status latkex_kem_new(const char *name, struct latkex_kem **kem);
 // Looks up the scheme at `index` in the catalogue, counting from 0. Past the end, gives LATKEX_UNKNOWN_NAME.
 enum latkex_status latkex_kem_new_by_index(size_t index, struct latkex_kem **kem);
 
-// Frees a scheme's handle. Secrets made with it stay valid.
+// Frees a scheme's handle. Secrets and keys made with it stay valid.
 void latkex_kem_free(struct latkex_kem *kem);
 
 // Gives a scheme's name and sizes.
 enum latkex_status latkex_kem_describe(const struct latkex_kem *kem, struct latkex_kem_info *info);
+
+// 1 if one secret of the scheme may decapsulate many ciphertexts, and so be a latkex_private_key. Otherwise, and for
+// NULL, 0.
+int latkex_kem_is_reusable(const struct latkex_kem *kem);
 
 // The initiator's first step: makes a secret to keep, and a public key to send.
 enum latkex_status latkex_generate(const struct latkex_kem *kem,
@@ -207,6 +236,94 @@ enum latkex_status latkex_derive_key(const struct latkex_kem *kem,
                                      size_t context_len,
                                      uint8_t *key,
                                      size_t key_len);
+
+// Makes a new key. If in doubt, take the scheme "X-Wing". One that is not reusable gives LATKEX_UNSUPPORTED.
+enum latkex_status latkex_private_key_generate(const struct latkex_kem *kem, struct latkex_private_key **key);
+
+// Reads what a key file holds, whether PEM or DER. The file says which scheme it is for.
+enum latkex_status latkex_private_key_from_file_contents(const uint8_t *contents,
+                                                         size_t contents_len,
+                                                         struct latkex_private_key **key);
+
+// Expands what latkex_private_key_to_seed gave.
+enum latkex_status latkex_private_key_from_seed(const struct latkex_kem *kem,
+                                                const uint8_t *seed,
+                                                size_t seed_len,
+                                                struct latkex_private_key **key);
+
+// Reads what latkex_private_key_to_bytes gave.
+enum latkex_status latkex_private_key_from_bytes(const struct latkex_kem *kem,
+                                                 const uint8_t *raw,
+                                                 size_t raw_len,
+                                                 struct latkex_private_key **key);
+
+// Gives the key as PEM, not encrypted.
+enum latkex_status latkex_private_key_to_pem(const struct latkex_private_key *key, struct latkex_bytes **pem);
+
+// Gives the key as PKCS #8 in DER, not encrypted. Any scheme but ML-KEM and X-Wing gives LATKEX_UNSUPPORTED.
+enum latkex_status latkex_private_key_to_der(const struct latkex_private_key *key, struct latkex_bytes **der);
+
+// Gives the key's seed. A key of NTRUEncrypt, or one that was read in an expanded form, gives LATKEX_UNSUPPORTED.
+enum latkex_status latkex_private_key_to_seed(const struct latkex_private_key *key, struct latkex_bytes **seed);
+
+// Gives the raw key in its standard's full form, which FIPS 203 calls expanded.
+enum latkex_status latkex_private_key_to_bytes(const struct latkex_private_key *key, struct latkex_bytes **raw);
+
+// Gives a new handle to the key's scheme, for its sizes and for latkex_derive_key.
+enum latkex_status latkex_private_key_kem(const struct latkex_private_key *key, struct latkex_kem **kem);
+
+// Gives a new handle to the key's public key.
+enum latkex_status latkex_private_key_public(const struct latkex_private_key *key,
+                                             struct latkex_public_key **public_key);
+
+// Recovers a shared secret, and keeps the key. Except in NTRUEncrypt, an altered ciphertext gives no failure, only a
+// shared secret that differs from the peer's.
+enum latkex_status latkex_private_key_decapsulate(const struct latkex_private_key *key,
+                                                  const uint8_t *ciphertext,
+                                                  size_t ciphertext_len,
+                                                  uint8_t *shared_secret,
+                                                  size_t shared_secret_len);
+
+// Wipes and frees a key.
+void latkex_private_key_free(struct latkex_private_key *key);
+
+// Reads what a file with a public key or a certificate holds, whether PEM or DER. A certificate is not verified.
+enum latkex_status latkex_public_key_from_file_contents(const uint8_t *contents,
+                                                        size_t contents_len,
+                                                        struct latkex_public_key **key);
+
+// Reads a raw key. It refuses exactly those that latkex_encapsulate refuses, with the same status.
+enum latkex_status latkex_public_key_from_bytes(const struct latkex_kem *kem,
+                                                const uint8_t *raw,
+                                                size_t raw_len,
+                                                struct latkex_public_key **key);
+
+// Gives the key as PEM. A scheme that is not reusable gives LATKEX_UNSUPPORTED.
+enum latkex_status latkex_public_key_to_pem(const struct latkex_public_key *key, struct latkex_bytes **pem);
+
+// Gives the key as a SubjectPublicKeyInfo in DER. Any scheme but ML-KEM and X-Wing gives LATKEX_UNSUPPORTED.
+enum latkex_status latkex_public_key_to_der(const struct latkex_public_key *key, struct latkex_bytes **der);
+
+// Gives the raw key, which is what latkex_derive_key takes.
+enum latkex_status latkex_public_key_to_bytes(const struct latkex_public_key *key, struct latkex_bytes **raw);
+
+// Gives the SHA-256 of the key in DER, or of the raw key if the scheme has no such form: LATKEX_FINGERPRINT_LEN bytes.
+enum latkex_status latkex_public_key_fingerprint(const struct latkex_public_key *key,
+                                                 uint8_t *fingerprint,
+                                                 size_t fingerprint_len);
+
+// Gives a new handle to the key's scheme, for its sizes and for latkex_derive_key.
+enum latkex_status latkex_public_key_kem(const struct latkex_public_key *key, struct latkex_kem **kem);
+
+// Makes a ciphertext to send, and the shared secret. That is not a key: see latkex_derive_key.
+enum latkex_status latkex_public_key_encapsulate(const struct latkex_public_key *key,
+                                                 uint8_t *ciphertext,
+                                                 size_t ciphertext_len,
+                                                 uint8_t *shared_secret,
+                                                 size_t shared_secret_len);
+
+// Frees a public key.
+void latkex_public_key_free(struct latkex_public_key *key);
 
 // Why this thread's latest failed call failed, in one line; empty if none has. Never null. The text is valid until the
 // thread's next failure, or its end.

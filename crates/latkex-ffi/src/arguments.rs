@@ -48,6 +48,12 @@ pub unsafe fn input<'a>(pointer: *const u8, len: usize, expected: usize, name: &
     unsafe { input_within(pointer, len, expected..=expected, name) }
 }
 
+/// A stored key in any form. Its parser knows the right length.
+pub unsafe fn stored_key<'a>(pointer: *const u8, len: usize, name: &str) -> Result<&'a [u8]> {
+    // SAFETY: the same contract.
+    unsafe { input_within(pointer, len, 0..=latkex::key_file::LONGEST_FILE, name) }
+}
+
 pub unsafe fn array<'a, const N: usize>(pointer: *const u8, len: usize, name: &str) -> Result<&'a [u8; N]> {
     // SAFETY: the same contract.
     Ok(unsafe { input(pointer, len, N, name) }?.try_into().expect("the length is checked"))

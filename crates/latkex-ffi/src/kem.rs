@@ -1,6 +1,6 @@
 //! The catalogue, and key exchange.
 
-use std::ffi::{CString, c_char};
+use std::ffi::{CString, c_char, c_int};
 
 use crate::arguments::{KeysOutput, Output, Slot, borrow, c_name, consume, free, input, input_within, text};
 use crate::status::{Status, guard};
@@ -10,7 +10,7 @@ pub const LATKEX_MAX_KEYS_LEN: usize = 8160;
 
 /// A scheme from the catalogue.
 pub struct Kem {
-    kem: latkex::Kem,
+    pub(crate) kem: latkex::Kem,
     name: CString,
 }
 
@@ -78,7 +78,7 @@ pub unsafe extern "C" fn latkex_kem_new_by_index(index: usize, kem: *mut *mut Ke
     })
 }
 
-/// Frees a scheme's handle. Secrets made with it stay valid.
+/// Frees a scheme's handle. Secrets and keys made with it stay valid.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_kem_free(kem: *mut Kem) {
     // SAFETY: the caller keeps the contract.
@@ -104,6 +104,14 @@ pub unsafe extern "C" fn latkex_kem_describe(kem: *const Kem, info: *mut KemInfo
         });
         Ok(())
     })
+}
+
+/// 1 if one secret of the scheme may decapsulate many ciphertexts, and so be a latkex_private_key. Otherwise, and for
+/// NULL, 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn latkex_kem_is_reusable(kem: *const Kem) -> c_int {
+    // SAFETY: the caller keeps the contract.
+    unsafe { kem.as_ref() }.is_some_and(|handle| handle.kem.is_reusable()).into()
 }
 
 /// The initiator's first step: makes a secret to keep, and a public key to send.

@@ -1,5 +1,5 @@
 //! The C API of latkex: `liblatkex_ffi.a`, `liblatkex_ffi.so` and `include/latkex.h`, whose first lines give the rules
-//! that all functions follow. `examples/example.c` shows every part of it. Rust programs should use the crates `latkex`
+//! that all functions follow. The programs in `examples/` show it in use. Rust programs should use the crates `latkex`
 //! and `latkex-onion` instead.
 //!
 //! # Safety
@@ -22,12 +22,18 @@
 #![allow(clippy::missing_safety_doc, reason = "the contract is stated once, above")]
 
 mod arguments;
+mod bytes;
 mod handshake;
 mod kem;
+mod private_key;
+mod public_key;
 mod status;
 
+pub use bytes::*;
 pub use handshake::*;
 pub use kem::*;
+pub use private_key::*;
+pub use public_key::*;
 pub use status::{Status, latkex_last_error};
 
 /// The library's version, such as "0.1.0".

@@ -25,6 +25,10 @@ pub enum Status {
     LATKEX_REFUSED = 4,
     /// The system gave no randomness, or the library met a bug of its own.
     LATKEX_FAILED = 5,
+    /// A key file, a seed or a raw private key was refused.
+    LATKEX_BAD_KEY = 6,
+    /// The scheme or the key does not offer this operation.
+    LATKEX_UNSUPPORTED = 7,
 }
 
 pub(crate) struct Failure(Status, String);
@@ -39,7 +43,18 @@ impl Status {
 
 impl From<latkex::Error> for Failure {
     fn from(error: latkex::Error) -> Self {
-        latkex_onion::Error::from(error).into()
+        match error {
+            latkex::Error::Unsupported(_) => Status::LATKEX_UNSUPPORTED.because(error),
+            _ => latkex_onion::Error::from(error).into(),
+        }
+    }
+}
+
+/// The failure for an error in reading a stored key.
+pub(crate) fn key_failure(error: latkex::Error) -> Failure {
+    match error {
+        latkex::Error::Unsupported(_) => error.into(),
+        _ => Status::LATKEX_BAD_KEY.because(error),
     }
 }
 

@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "this module calls a C boundary")]
 
 mod caller;
+mod keys;
 
 use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
@@ -20,7 +21,7 @@ use crate::{Reached, names, schemes};
 /// Each call gives the result that Rust gives, or names a real mistake and leaves its outputs as they were.
 pub fn c_api(bytes: &[u8]) -> Reached {
     let choices = &mut Choices(bytes);
-    let calls = [look_up, encapsulate, decapsulate, derive_key, respond, finish];
+    let calls = [look_up, encapsulate, decapsulate, derive_key, respond, finish, keys::private_key, keys::public_key];
     let call = choices.pick(&calls);
     call(choices).unwrap_or("failed")
 }

@@ -3,7 +3,7 @@
 use latkex::Kem;
 
 use super::Seed;
-use super::schemes::{every_handshake, every_hybrid, every_scheme};
+use super::schemes::{every_handshake, every_hybrid, every_scheme, listed};
 use super::script::Script;
 use crate::stored_keys::{QUICK, SLOW};
 
@@ -40,6 +40,13 @@ pub fn c_api() -> Vec<Seed> {
     for handshake in every_handshake() {
         seeds.push(call(respond).then(&handshake).reaching("responded"));
         seeds.push(call(finish).then(&handshake).reaching("finished"));
+    }
+    let [private_key, public_key] = [6, 7];
+    for kem in Kem::all().filter(Kem::is_reusable) {
+        // PEM is the first form, and the raw key the last. Every scheme has both.
+        let key = listed(&kem).rng();
+        seeds.extend([0, 3].map(|form| call(private_key).then(&key).pick(form).reaching("private key used")));
+        seeds.extend([0, 2].map(|form| call(public_key).then(&key).pick(form).reaching("public key used")));
     }
     seeds
 }

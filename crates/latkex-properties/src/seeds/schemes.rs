@@ -14,7 +14,7 @@ const CUSTOM: usize = 3;
 /// Small custom Frodo sets with shapes that fill no vector evenly: n, log q, n̄ and m̄.
 const CUSTOM_SHAPES: [[usize; 4]; 4] = [[8, 11, 1, 1], [24, 15, 3, 5], [72, 16, 8, 8], [96, 13, 17, 33]];
 
-fn listed(kem: &Kem) -> Script {
+pub fn listed(kem: &Kem) -> Script {
     let mut as_quick = Kem::all().filter(|other| is_quick(other) == is_quick(kem));
     let index = as_quick.position(|other| other == *kem).expect("the scheme is listed");
     Script::new().pick(if is_quick(kem) { QUICK } else { SLOW }).pick(index)

@@ -3,10 +3,11 @@
 
 use std::ffi::CString;
 use std::ptr::null_mut;
+use std::slice;
 
 use latkex::Kem;
 use latkex_ffi::*;
-use latkex_kernels::secret::SecretVec;
+use latkex_kernels::secret::{SecretVec, declassify};
 
 use super::circuits::send_request;
 use crate::Session;
@@ -46,6 +47,59 @@ pub fn exchange(scheme: &Kem, session: &mut Session) {
     session.keep_secret(&key);
     // SAFETY: the handle is live, and freed once.
     unsafe { latkex_kem_free(kem) };
+}
+
+/// A key passes through each of its forms in turn, and what is read from the last decapsulates. The scheme has them all.
+pub fn stored_key(scheme: &Kem, session: &mut Session) {
+    let (name, mut kem, mut public) = (CString::new(scheme.name()).unwrap(), null_mut(), null_mut());
+    let (mut keys, mut forms, mut raw) = ([null_mut(); 5], [null_mut(); 4], null_mut());
+    let mut ciphertext = vec![0; scheme.ciphertext_len()];
+    let [mut sent, mut received] = [(); 2].map(|()| SecretVec::zeroed(scheme.shared_secret_len()));
+    // SAFETY: each handle is live until the end, when its contents are no longer used.
+    let contents =
+        |bytes: *mut Bytes| unsafe { slice::from_raw_parts(latkex_bytes_data(bytes), latkex_bytes_len(bytes)) };
+
+    // SAFETY: the name ends in a zero byte.
+    assert_eq!(unsafe { latkex_kem_new(name.as_ptr(), &mut kem) }, Status::LATKEX_OK);
+    step!(session, latkex_private_key_generate(kem, { &mut keys[0] }));
+    step!(session, latkex_private_key_public({ keys[0] }, { &mut public }));
+    step!(session, latkex_public_key_to_bytes(public, { &mut raw }));
+    session.send_key(scheme, contents(raw));
+
+    step!(session, latkex_private_key_to_pem({ keys[0] }, { &mut forms[0] }));
+    // To Valgrind, PEM is public, for the reason that `key_files` gives.
+    let mut pem = SecretVec(contents(forms[0]).to_vec());
+    declassify(&mut pem);
+    step!(session, latkex_private_key_from_file_contents([pem], { &mut keys[1] }));
+    step!(session, latkex_private_key_to_der({ keys[1] }, { &mut forms[1] }));
+    let der = contents(forms[1]);
+    step!(session, latkex_private_key_from_file_contents({ der.as_ptr() }, { der.len() }, { &mut keys[2] }));
+    step!(session, latkex_private_key_to_seed({ keys[2] }, { &mut forms[2] }));
+    let seed = contents(forms[2]);
+    step!(session, latkex_private_key_from_seed(kem, { seed.as_ptr() }, { seed.len() }, { &mut keys[3] }));
+    step!(session, latkex_private_key_to_bytes({ keys[3] }, { &mut forms[3] }));
+    let full = contents(forms[3]);
+    step!(session, latkex_private_key_from_bytes(kem, { full.as_ptr() }, { full.len() }, { &mut keys[4] }));
+
+    step!(session, latkex_public_key_encapsulate(public, [ciphertext], [sent]));
+    session.send(&ciphertext);
+    step!(session, latkex_private_key_decapsulate({ keys[4] }, [ciphertext], [received]));
+    assert!(session.same(&sent, &received));
+    session.keep_secret(seed);
+    session.keep_secret(full);
+
+    // SAFETY: each handle is live, and freed once.
+    unsafe {
+        for form in forms {
+            session.step("latkex_bytes_free", || latkex_bytes_free(form));
+        }
+        for key in keys {
+            session.step("latkex_private_key_free", || latkex_private_key_free(key));
+        }
+        latkex_bytes_free(raw);
+        latkex_public_key_free(public);
+        latkex_kem_free(kem);
+    }
 }
 
 pub fn circuit(described: &latkex_onion::Handshake, session: &mut Session) {

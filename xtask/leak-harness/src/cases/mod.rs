@@ -171,6 +171,10 @@ fn adapter_cases(scope: Scope) -> Vec<Case> {
         cases.push(Case::new("C", &name, move |session| c_api::exchange(&for_c, session)));
         cases.extend(tls::case(kem));
     }
+    for name in ["X-Wing", "ML-KEM-768"] {
+        let kem = Kem::by_name(name).expect("the scheme exists");
+        cases.push(Case::new("C key", name, move |session| c_api::stored_key(&kem, session)));
+    }
     let handshake = Handshake::by_name("mlkem768").expect("the handshake exists");
     cases.push(Case::new("C", "circuit mlkem768", move |session| c_api::circuit(&handshake, session)));
     cases

@@ -13,7 +13,8 @@ use crate::tls::Lab;
 use crate::tools::process::Run;
 use crate::tools::{install, workspace};
 
-const C_LIBRARY: &str = "liblatkex_ffi.so";
+/// The C library under its SONAME, which is what the loader looks for.
+const C_LIBRARY: &str = "liblatkex_ffi.so.0";
 
 pub fn run(_: &[String]) -> Result<()> {
     ensure!(rustix::process::geteuid().is_root(), "a mount namespace and a setuid program need root");
@@ -31,7 +32,8 @@ fn compile(lab: &Lab, name: &str) -> Result<PathBuf> {
     cc.args(["-Wall", "-Wextra", "-Werror", "-rdynamic", "-o"]).arg(&program);
     cc.arg("-I").arg(root.join("crates/latkex-ffi/include"));
     cc.arg(root.join(format!("xtask/src/interop/host/{name}.c")));
-    // A privileged program ignores LD_LIBRARY_PATH, so the library is linked by its whole path.
+    // A privileged program ignores LD_LIBRARY_PATH, so the library's folder is written into it.
+    cc.arg(format!("-Wl,-rpath,{}", lab.path("").display()));
     cc.arg(lab.path(C_LIBRARY)).arg("-lcrypto").run()?;
     Ok(program)
 }
