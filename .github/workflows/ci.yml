@@ -31,6 +31,8 @@ jobs:
           - command: cargo xtask interop
             conda: true
             options: --cap-add SYS_ADMIN --cap-add NET_ADMIN --cap-add SYS_PTRACE
+          - command: cargo xtask python
+            conda: true
           - command: cargo xtask tor
             options: --cap-add SYS_ADMIN --cap-add NET_ADMIN
           - command: cargo xtask timing

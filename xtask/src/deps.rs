@@ -1,12 +1,16 @@
 //! `cargo xtask deps`: the licences, sources and version requirements of all dependencies, from `cargo metadata`.
 //! It asks no server, so it knows nothing of advisories.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use crate::tools::process::Run;
 use crate::tools::workspace;
 
+/// The manifests of the workspaces from which something is shipped.
+const WORKSPACES: [&str; 2] = ["Cargo.toml", "python/Cargo.toml"];
 /// Licences that ask no more of our users than a notice.
 const LICENCES: [&str; 8] =
     ["Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "ISC", "MIT", "MIT-0", "Unicode-3.0", "Zlib"];
@@ -18,15 +22,25 @@ const REGISTRY: &str = "registry+https://github.com/rust-lang/crates.io-index";
 
 pub fn run(arguments: &[String]) -> Result<()> {
     ensure!(arguments.is_empty(), "`cargo xtask deps` takes no arguments");
+    WORKSPACES.into_iter().try_for_each(check)
+}
+
+fn check(manifest: &str) -> Result<()> {
     // With `--locked`, Cargo needs the network only for crates that it has not fetched yet.
-    let metadata = workspace::cargo().args(["metadata", "--format-version=1", "--all-features", "--locked"]).read()?;
-    let metadata: Value = serde_json::from_str(&metadata)?;
+    let mut cargo = workspace::cargo();
+    cargo.args(["metadata", "--format-version=1", "--all-features", "--locked", "--manifest-path", manifest]);
+    let metadata: Value = serde_json::from_str(&cargo.read()?)?;
     let packages = metadata["packages"].as_array().context("Cargo listed no packages")?;
-    let members = metadata["workspace_members"].as_array().context("Cargo listed no members")?;
-    let faults: Vec<String> =
-        packages.iter().flat_map(|package| faults(package, members.contains(&package["id"]))).collect();
+    let is_ours = |package: &Value| {
+        let is_in_the_repository = |path: &str| Path::new(path).starts_with(workspace::root());
+        package["source"].is_null() && package["manifest_path"].as_str().is_some_and(is_in_the_repository)
+    };
+    let faults: Vec<String> = packages.iter().flat_map(|package| faults(package, is_ours(package))).collect();
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
-    println!("{} packages: all licences allowed, all from the registry, no wildcard versions", packages.len());
+    println!(
+        "{manifest}, {} packages: all licences allowed, all from the registry, no wildcard versions",
+        packages.len()
+    );
     Ok(())
 }
 

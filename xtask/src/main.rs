@@ -8,6 +8,7 @@ mod deps;
 mod dist;
 mod fuzz;
 mod interop;
+mod python;
 mod task;
 mod timing;
 mod tls;
@@ -30,6 +31,7 @@ const TASKS: &[Task] = &[
         about: "[demo|build]  build Tor with the hybrid handshake, and try it",
         run: |what| in_service("tor", tor::run(what)),
     },
+    Task { name: "python", about: "lint, build, install and test the Python package", run: python::run },
     Task { name: "cross", about: "[PART]  known answers on other CPUs and without std", run: cross::run },
     Task { name: "fuzz", about: "[TARGET…] [--seconds N] [--jobs N]  fuzz the parsers", run: fuzz::run },
     Task { name: "timing", about: "[CHECK]  look for timing leaks and leftover secrets", run: timing::run },

@@ -5,6 +5,7 @@ mod circuits;
 mod estimate;
 mod exchange;
 mod fleet;
+mod python;
 mod status;
 mod tls;
 
@@ -33,6 +34,7 @@ const BENCHMARKS: &[Task] = &[
     Task { name: "estimate", about: "time and peak memory of latkex estimate", run: estimate::run },
     Task { name: "circuits", about: "[--check]  ntor and the hybrid circuit handshakes", run: circuits::run },
     Task { name: "fleet", about: "[--against PROGRAM]  probe on 10,000 targets, and serve", run: fleet::run },
+    Task { name: "python", about: "[--check]  the Python package, beside Rust and other packages", run: python::run },
     Task { name: "status", about: "latkex status among 2,000 processes", run: status::run },
     Task { name: "tls", about: "[--targets] [--publish]  the provider in Apache and nginx", run: tls::run },
     Task {
