@@ -47,7 +47,11 @@ static void create_key(const char *path) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
     check_system(file >= 0, path);
     ssize_t written = write(file, latkex_bytes_data(pem), latkex_bytes_len(pem));
-    check_system(written == (ssize_t)latkex_bytes_len(pem) && close(file) == 0, path);
+    if (written != (ssize_t)latkex_bytes_len(pem) || close(file) != 0) {
+        fprintf(stderr, "%s: the key could not be written\n", path);
+        unlink(path);
+        exit(EXIT_FAILURE);
+    }
 
     latkex_bytes_free(pem);
     latkex_private_key_free(key);
