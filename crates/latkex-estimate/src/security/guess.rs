@@ -3,8 +3,8 @@
 use super::spread::Spread;
 use super::{Cost, Lwe};
 
-/// A cost below this many bits is within reach of a few machines.
-pub(super) const FEASIBLE: f64 = 40.0;
+/// Fewer guesses than this, in bits, are within reach of a few machines.
+const FEASIBLE: f64 = 40.0;
 
 /// What guessing costs: lg of the guesses made for each instance that falls.
 ///

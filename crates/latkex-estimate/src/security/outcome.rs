@@ -1,8 +1,7 @@
 //! What the attacks come to, and when that is no figure at all.
 
-use super::guess::FEASIBLE;
 use super::spread::Spread;
-use super::{Cost, Guessing, LEAST_BLOCK_SIZE};
+use super::{Cost, Guessing, LEAST_BLOCK_SIZE, Model};
 
 /// The block size below which the asymptotic cost of a sieve means little.
 const LEAST_MEANINGFUL_BLOCK_SIZE: u32 = 200;
@@ -84,10 +83,10 @@ impl Outcome {
         }
     }
 
-    /// The least block size alone is no sign of that: the attack may need it a great many times.
+    /// Whether one sieve of the least size is enough. The block size alone won't tell: an attack may repeat its sieve.
     fn is_trivial(self) -> bool {
-        let is_quick = |attack: Attack| attack.block_size == LEAST_BLOCK_SIZE && attack.cost.classical < FEASIBLE;
-        self == Self::TooSmall || self.attack().is_some_and(is_quick)
+        let least_costs = [Model::Core, Model::Frodo].map(|model| model.sieve(LEAST_BLOCK_SIZE));
+        self == Self::TooSmall || self.attack().is_some_and(|attack| least_costs.contains(&attack.cost))
     }
 
     fn block_size(self) -> u32 {

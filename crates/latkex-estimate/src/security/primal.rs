@@ -26,7 +26,7 @@ pub(super) fn cheapest(lwe: &Lwe, model: Model, least_samples: LeastSamples, bet
     });
 
     // Each further entry costs more, so the block sizes that could still pay only shrink.
-    let mut block_size = *lwe.block_sizes().end();
+    let mut block_size = best.map_or(*lwe.block_sizes().end(), |best| best.block_size);
     for guessed_entries in 1..lwe.dimension {
         let rest = Lwe { dimension: lwe.dimension - guessed_entries, ..*lwe };
         let attempts = (f64::from(guessed_entries) * bet.bits_per_entry).max(LEAST_BET);

@@ -229,3 +229,11 @@ fn no_figure_is_above_a_simple_attack() {
     }
     assert!(bets_that_pay > 0);
 }
+
+#[test]
+fn many_small_sieves_do_not_make_an_instance_broken() {
+    let repeated = lwe(45, 1 << 27, 9.0, 5).estimate(Model::Core).unwrap();
+    assert_eq!(repeated.dual.attack().map(|attack| attack.block_size), Some(50));
+    assert!(classical(repeated) > 30.0 && !repeated.is_broken(), "{repeated:?}");
+    assert!(lwe(45, 1 << 27, 9.0, 90).estimate(Model::Frodo).unwrap().is_broken());
+}
