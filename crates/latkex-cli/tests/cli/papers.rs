@@ -72,7 +72,7 @@ fn a_figure_has_its_text_and_its_unrounded_value() {
 #[test]
 fn ours_agree_with_the_print_except_where_a_note_says_why() {
     let mut differing = Vec::new();
-    // All of NewHope's Table 1 and most of Frodo's Table 3 differ. The replays account for those.
+    // A figure with a replay is left to the next test.
     for (name, row) in rows() {
         let figures: Vec<_> = items(&row["figures"]).iter().filter(|figure| figure["agrees"] == false).collect();
         assert!(figures.is_empty() || !items(&row["notes"]).is_empty(), "{name} has no note");
@@ -93,6 +93,7 @@ fn ours_agree_with_the_print_except_where_a_note_says_why() {
         "frodo 4: ECDH P-256: A→B, B→A",
         "frodo 4: BCNS15: Classical, Quantum",
         "frodo 4: NewHope (2016): Classical, Quantum",
+        "frodo 4: NTRU ees743ep1: Classical, Quantum",
         "frodo 4: Frodo Recommended: A→B, B→A, Classical, Quantum",
         "frodo 4: Frodo Paranoid: A→B, B→A, Classical, Quantum",
         "tor 1.1: hybrid: Out, Back",
@@ -122,6 +123,21 @@ fn where_the_print_is_wrong_ours_is_the_corrected_figure() {
     assert_eq!(ours("frodo 3: Paranoid, primal")[..8], ["793", "581", "179", "163", "129", "178", "162", "129"]);
     assert_eq!(ours("newhope 1: NewHope, dual, ε = 1/2"), ["1502", "403", "312"]);
     assert_eq!(ours("tor 1.1: hybrid"), ["699", "674"]);
+}
+
+#[test]
+fn a_scheme_has_the_strength_that_the_catalogue_gives_it() {
+    for (row, scheme) in [
+        ("BCNS15", "bcns15"),
+        ("NewHope (2016)", "newhope2016"),
+        ("NTRU ees743ep1", "ees743ep1"),
+        ("Frodo Recommended", "frodo-recommended"),
+        ("Frodo Paranoid", "frodo-paranoid"),
+    ] {
+        let strength = latkex::Kem::by_name(scheme).unwrap().strength().unwrap();
+        let listed = [strength.classical_bits, strength.quantum_bits].map(|bits| bits.to_string());
+        assert_eq!(ours(&format!("frodo 4: {row}"))[2..], listed, "{scheme}");
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod values;
 
 use crate::outcome::{Failure, Outcome};
 use crate::output::Format;
+pub use instance::analyse;
 
 #[derive(clap::Args)]
 pub struct Args {

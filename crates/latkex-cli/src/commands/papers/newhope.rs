@@ -76,17 +76,17 @@ fn attack(lwe: &Lwe, kind: Kind, delta: Delta) -> Fallible<Attack> {
     Ok(attack.ok_or("no block size succeeds")?)
 }
 
-/// The LWE instance for the noise ψ_k, with the two polynomials of samples that an exchange gives away.
-pub fn lwe(k: u32) -> Fallible<Lwe> {
+/// The LWE instance of Table 1.
+fn lwe() -> Fallible<Lwe> {
     let modulus = Modulus::new(Q.unsigned_abs().into())?;
-    let noise = Gaussian::from_variance(f64::from(k) / 2.0)?;
-    Ok(Lwe { dimension: DEGREE, modulus, noise, samples: 2 * DEGREE })
+    let noise = Gaussian::from_variance(f64::from(K) / 2.0)?;
+    Ok(Lwe { dimension: DEGREE, modulus, noise, samples: DEGREE })
 }
 
 fn hardness(_: &Stopwatch) -> Fallible<Table> {
     let mut rows = Vec::new();
     for (scheme, lwe, printed) in
-        [("BCNS15", bcns15::lwe()?, PRINTED_FOR_BCNS), ("NewHope", lwe(K)?, PRINTED_FOR_NEWHOPE)]
+        [("BCNS15", bcns15::lwe()?, PRINTED_FOR_BCNS), ("NewHope", lwe()?, PRINTED_FOR_NEWHOPE)]
     {
         for ((name, kind), [b, known, plausible]) in ATTACKS.into_iter().zip(printed) {
             let ours = attack(&lwe, kind, Delta::Correct)?;

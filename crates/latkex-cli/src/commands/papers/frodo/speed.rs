@@ -4,16 +4,16 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use latkex::Kem;
-use latkex_estimate::security::{Lwe, Model};
+use latkex_estimate::security::Model;
 use latkex_kernels::Backend;
 use latkex_kernels::frodo::PublicMatrix;
 
 use super::sets;
+use crate::commands::estimate::analyse;
 use crate::commands::papers::classical::{self, Rsa};
 use crate::commands::papers::figure::{Figure, Value};
 use crate::commands::papers::model::{Fallible, Layout, Place, Row, Table};
 use crate::commands::papers::stopwatch::{Stopwatch, Times, cached_exchange, exchange, seed};
-use crate::commands::papers::{bcns15, newhope};
 
 const HARDWARE: &str = "an Intel Xeon E5 (Sandy Bridge, without AVX2) at 2.6 GHz";
 
@@ -85,13 +85,12 @@ struct Ours {
 }
 
 impl Ours {
-    fn of_kem(kem: &Kem, lwe: Option<Lwe>, times: [Times; 3]) -> Fallible<Self> {
-        let estimate = lwe.map(|lwe| lwe.estimate(Model::Core)).transpose()?;
-        let cost = estimate.and_then(|estimate| estimate.cheapest());
+    fn of_kem(kem: &Kem, times: [Times; 3]) -> Fallible<Self> {
+        let bits = analyse(kem, Model::Core)?.bits;
         Ok(Self {
             times: times.map(Some),
             bytes: Some([kem.public_key_len(), kem.ciphertext_len()]),
-            security: cost.map(|cost| [cost.classical, cost.quantum]),
+            security: bits.classical.zip(bits.quantum).map(Into::into),
         })
     }
 }
@@ -128,7 +127,7 @@ pub fn steps(stopwatch: &Stopwatch) -> Fallible<Table> {
     let bcns = Kem::by_name("bcns15")?;
     let newhope = Kem::by_name("newhope2016")?;
     let ntru = Kem::by_name("ees743ep1")?;
-    let [_, _, recommended, paranoid] = sets::all()?;
+    let [_, _, recommended, paranoid] = sets::all()?.map(|set| set.kem);
     let [[_, encrypt, decrypt], ecdh_times, bcns_times, newhope_times, ntru_times, recommended_times, paranoid_times] =
         stopwatch.race([
             rsa.encrypt_and_decrypt()?,
@@ -136,14 +135,14 @@ pub fn steps(stopwatch: &Stopwatch) -> Fallible<Table> {
             exchange(&bcns),
             exchange(&newhope),
             exchange(&ntru),
-            exchange(&recommended.kem),
-            exchange(&paranoid.kem),
+            exchange(&recommended),
+            exchange(&paranoid),
         ])?;
     let rsa_bytes = Some([rsa.public_key_len(), rsa.ciphertext_len()]);
     let rsa = Ours { times: [None, Some(encrypt), Some(decrypt)], bytes: rsa_bytes, security: None };
     let ecdh = Ours { times: ecdh_times.map(Some), bytes: Some([classical::p256_share_len()?; 2]), security: None };
 
-    const CLAIMS: &str = "The paper quotes claims from several models. Ours is core-SVP for every scheme.";
+    const CLAIMS: &str = "The paper quotes claims from several models. Ours is core-SVP, as in `latkex estimate`.";
     const SIZES: &str =
         "The printed sizes are 81 and 8 bytes more than the seed, matrices and hints, for no given reason.";
     const HALF_MODULUS: &str =
@@ -157,18 +156,14 @@ pub fn steps(stopwatch: &Stopwatch) -> Fallible<Table> {
         rows: vec![
             RSA.row(rsa).note("Our public key is in DER, which adds a few bytes to the modulus and the exponent."),
             ECDH.row(ecdh).note("The paper counts one coordinate. TLS 1.3 sends both, and a tag."),
-            BCNS.row(Ours::of_kem(&bcns, Some(bcns15::lwe()?), bcns_times)?).note_if_different(CLAIMS),
-            NEWHOPE.row(Ours::of_kem(&newhope, Some(newhope::lwe(16)?), newhope_times)?).note_if_different(CLAIMS),
-            NTRU.row(Ours::of_kem(&ntru, None, ntru_times)?).note_if_different(CLAIMS),
+            BCNS.row(Ours::of_kem(&bcns, bcns_times)?).note_if_different(CLAIMS),
+            NEWHOPE.row(Ours::of_kem(&newhope, newhope_times)?).note_if_different(CLAIMS),
+            NTRU.row(Ours::of_kem(&ntru, ntru_times)?)
+                .note_if_different(CLAIMS)
+                .note("Hybrid attacks, which core-SVP leaves out, can only lower our figures for NTRU."),
             SIDH.row(Ours::default()).not_built("SIDH was broken in 2022."),
-            RECOMMENDED
-                .row(Ours::of_kem(&recommended.kem, Some(recommended.lwe()?), recommended_times)?)
-                .note(SIZES)
-                .note(HALF_MODULUS),
-            PARANOID
-                .row(Ours::of_kem(&paranoid.kem, Some(paranoid.lwe()?), paranoid_times)?)
-                .note(SIZES)
-                .note(HALF_MODULUS),
+            RECOMMENDED.row(Ours::of_kem(&recommended, recommended_times)?).note(SIZES).note(HALF_MODULUS),
+            PARANOID.row(Ours::of_kem(&paranoid, paranoid_times)?).note(SIZES).note(HALF_MODULUS),
         ],
     })
 }
