@@ -20,6 +20,8 @@ pub(crate) enum Isa {
     Neon,
     #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
     NeonAes,
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    NeonSha3,
 }
 
 /// Whether the CPU has all the features: asked at run time with `std`, and taken from the compiler's flags without.
@@ -52,6 +54,8 @@ impl Isa {
         Self::Neon,
         #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
         Self::NeonAes,
+        #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+        Self::NeonSha3,
     ];
 
     fn is_present(self) -> bool {
@@ -73,6 +77,8 @@ impl Isa {
             Self::Neon => true,
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
             Self::NeonAes => cpu_has!("aes"),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::NeonSha3 => Self::NeonAes.is_present() && cpu_has!("sha3"),
         }
     }
 
@@ -91,6 +97,8 @@ impl Isa {
             Self::Neon => "neon",
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
             Self::NeonAes => "neon-aes",
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::NeonSha3 => "neon-sha3",
         }
     }
 }
@@ -144,6 +152,12 @@ impl Backend {
         }
     }
 
+    /// Whether Keccak is our own for NEON. With the SHA-3 extension, the `keccak` crate's takes fewer instructions.
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    pub(crate) const fn runs_neon_keccak(self) -> bool {
+        matches!(self.0, Isa::Neon | Isa::NeonAes)
+    }
+
     /// Whether Graviola's curves may run. It panics unless the CPU has all that any of its algorithms uses. On x86-64
     /// that is ADX and the features of our AVX2, among them BMI2, which its own check leaves out.
     #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
@@ -185,7 +199,7 @@ macro_rules! dispatch {
             #[cfg(target_arch = "x86_64")]
             $crate::backend::Isa::Avx512 => run_on!(unsafe avx512::{AVX512, run, Avx512, Zmm}, $($names),+; $body),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-            $crate::backend::Isa::Neon | $crate::backend::Isa::NeonAes => {
+            $crate::backend::Isa::Neon | $crate::backend::Isa::NeonAes | $crate::backend::Isa::NeonSha3 => {
                 run_on!(neon::{Neon, Neon}, $($names),+; $body)
             }
         }
@@ -217,7 +231,7 @@ macro_rules! dispatch_aes {
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
             $crate::backend::Isa::Neon => None,
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-            $crate::backend::Isa::NeonAes => {
+            $crate::backend::Isa::NeonAes | $crate::backend::Isa::NeonSha3 => {
                 Some(run_on!(unsafe neon::{AES, run_aes, Neon, Neon}, $($names),+; $body))
             }
         }

@@ -5,7 +5,7 @@
 pub enum Shape {
     /// `portable`.
     Arrays,
-    /// `avx2`, `avx2-vaes`, `neon` and `neon-aes`.
+    /// `avx2`, `avx2-vaes`, `neon`, `neon-aes` and `neon-sha3`.
     Bits256,
     /// `avx512`.
     Bits512,

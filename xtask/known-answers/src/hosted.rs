@@ -35,7 +35,8 @@ fn backends(names: &[&str]) -> Result<Vec<Backend>, String> {
 }
 
 /// Runs one exchange of each scheme between two `sched_yield` calls, where an emulator reads its counter, and then
-/// prints the scheme's name. Without names, takes the default hybrid and every scheme that is no hybrid.
+/// prints the scheme's name. Without names, takes the default hybrid and every scheme that is no hybrid. With the feature
+/// `peers`, other crates' exchanges follow ours.
 fn count(names: &[&str]) -> Result<(), Error> {
     let mut kems = names.iter().map(|name| Kem::by_name(name)).collect::<Result<Vec<_>, _>>()?;
     if kems.is_empty() {
@@ -48,9 +49,24 @@ fn count(names: &[&str]) -> Result<(), Error> {
         yield_now();
         exchange(&kem, &randomness)?;
         yield_now();
-        println!("{kem}");
+        println!("`{kem}`");
+        #[cfg(feature = "peers")]
+        count_peers(&kem, &randomness);
     }
     Ok(())
+}
+
+#[cfg(feature = "peers")]
+fn count_peers(kem: &Kem, randomness: &[u8]) {
+    for (_, name, exchange) in crate::peers::PEERS.iter().filter(|(scheme, ..)| *scheme == kem.name()) {
+        let run = || exchange(&mut latkex::rand_core::UnwrapErr(Replay::new(randomness)));
+        // As for ours, the first exchange does not count.
+        run();
+        yield_now();
+        run();
+        yield_now();
+        println!("the same by `{name}`");
+    }
 }
 
 /// More than any exchange draws.

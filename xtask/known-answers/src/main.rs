@@ -6,6 +6,8 @@ extern crate alloc;
 
 #[cfg(not(target_arch = "wasm32"))]
 mod hosted;
+#[cfg(feature = "peers")]
+mod peers;
 #[path = "../../../crates/latkex/tests/suite/transcript.rs"]
 mod transcript;
 #[cfg(target_arch = "wasm32")]

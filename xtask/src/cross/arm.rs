@@ -18,12 +18,12 @@ pub fn run(_: &[String]) -> Result<()> {
     let rust = install_tools()?;
     let (program, tests) = (rust.known_answers(AARCH64)?, rust.kernel_tests(AARCH64)?);
     let (harness, plain) = (rust.leak_harness(AARCH64)?, without_extensions(&rust)?);
-    let jobs: [&(dyn Fn() -> Result<()> + Sync); 5] = [
-        // AES and SHA-2, but no SHA-3.
-        &|| check(&model("cortex-a53"), &program, &["full"], &tests),
-        &|| check(&model("max"), &program, &["full", "neon-aes"], &tests),
+    let jobs: [&(dyn Fn() -> Result<()> + Sync); 6] = [
+        &|| check(&cortex_a53(), &program, &["full"], &tests),
+        &|| check(&with_sha3(), &program, &["full", "neon-sha3"], &tests),
         &|| check_without_extensions(&plain, &program, &tests),
-        &|| search_for_residue(&model("max"), &harness, "neon-aes"),
+        &|| search_for_residue(&with_sha3(), &harness, "neon-sha3"),
+        &|| search_for_residue(&cortex_a53(), &harness, "neon-aes"),
         &|| search_for_residue(&plain, &harness, "neon"),
     ];
     in_parallel(&jobs, |job| job())
@@ -34,18 +34,28 @@ pub fn install_tools() -> Result<Toolchain> {
     Toolchain::install()
 }
 
+/// AES and SHA-2, but no SHA-3.
+pub fn cortex_a53() -> Cpu {
+    model("cortex-a53", "neon-aes")
+}
+
+/// Every extension that QEMU has.
+pub fn with_sha3() -> Cpu {
+    model("max", "neon-sha3")
+}
+
 /// One of QEMU's CPUs. They all have AES.
-pub fn model(name: &str) -> Cpu {
+fn model(name: &str, best: &'static str) -> Cpu {
     let options = ["-cpu", name, "-L", "/usr/aarch64-linux-gnu"].map(OsString::from).to_vec();
-    let backends = &["portable", "neon", "neon-aes"];
-    Cpu { name: name.into(), emulator: "qemu-aarch64", options, backends, best: "neon-aes" }
+    let backends = &["portable", "neon", "neon-aes", "neon-sha3"];
+    Cpu { name: name.into(), emulator: "qemu-aarch64", options, backends, best }
 }
 
 /// A Cortex-A53 that reports no extensions, as in a Raspberry Pi 3.
 pub fn without_extensions(rust: &Toolchain) -> Result<Cpu> {
     let mut preload = OsString::from("LD_PRELOAD=");
     preload.push(shared_library(rust, Command::new(AARCH64_GCC), "hide_extensions")?);
-    let mut cpu = Cpu { name: "cortex-a53, no extensions".into(), best: "neon", ..model("cortex-a53") };
+    let mut cpu = Cpu { name: "cortex-a53, no extensions".into(), best: "neon", ..cortex_a53() };
     cpu.options.extend(["-E".into(), preload]);
     Ok(cpu)
 }
@@ -85,7 +95,7 @@ fn check_without_extensions(cpu: &Cpu, program: &Path, tests: &Path) -> Result<(
     };
 
     check(cpu, program, &["quick"], tests)?;
-    let control = extensions_used(model("cortex-a53"), &["backend"])?;
+    let control = extensions_used(cortex_a53(), &["backend"])?;
     ensure!(control.is_some(), "QEMU's log shows no extension even where one is used");
     let name = &cpu.name;
     let used = extensions_used(cpu.clone(), &["full", "neon"])?;

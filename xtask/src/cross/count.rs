@@ -4,14 +4,14 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::arm::{install_tools, model, shared_library, without_extensions};
+use super::arm::{cortex_a53, install_tools, shared_library, with_sha3, without_extensions};
 use super::toolchain::AARCH64;
 use crate::tools::process::Run;
 
-/// Prints a Markdown table, in thousands.
+/// Prints a Markdown table, in thousands. A peer's row follows its scheme's, and depends only on the CPU.
 pub fn run(schemes: &[String]) -> Result<()> {
     let rust = install_tools()?;
-    let program = rust.known_answers(AARCH64)?;
+    let program = rust.known_answers_with_peers(AARCH64)?;
     let mut compiler = Command::new("cc");
     compiler.arg(format!("-DPLUGIN_VERSION={}", plugin_version()?));
     let plugin = shared_library(&rust, compiler, "count_instructions")?;
@@ -19,10 +19,10 @@ pub fn run(schemes: &[String]) -> Result<()> {
     let columns = [
         ("No extensions: `portable`", without_extensions(&rust)?, "portable"),
         ("`neon`", without_extensions(&rust)?, "neon"),
-        ("AES: `portable`", model("cortex-a53"), "portable"),
-        ("`neon-aes`", model("cortex-a53"), "neon-aes"),
-        ("AES and SHA-3: `portable`", model("max"), "portable"),
-        ("`neon-aes`", model("max"), "neon-aes"),
+        ("AES: `portable`", cortex_a53(), "portable"),
+        ("`neon-aes`", cortex_a53(), "neon-aes"),
+        ("AES and SHA-3: `portable`", with_sha3(), "portable"),
+        ("`neon-sha3`", with_sha3(), "neon-sha3"),
     ];
     let mut rows = vec!["| Scheme |".to_owned(), "|---|".to_owned()];
     for (title, mut cpu, backend) in columns {
@@ -30,10 +30,10 @@ pub fn run(schemes: &[String]) -> Result<()> {
         let output = cpu.run(&program).arg("count").args(schemes).env("LATKEX_BACKEND", backend).read()?;
         rows[0] += &format!(" {title} |");
         rows[1] += "--:|";
-        // The plugin prints the counts before and during each exchange, and then the program prints the name.
-        for ([_, count, scheme], row) in output.lines().collect::<Vec<_>>().as_chunks().0.iter().zip(2..) {
+        // The plugin prints the counts before and during each exchange, and then the program prints the row's title.
+        for ([_, count, title], row) in output.lines().collect::<Vec<_>>().as_chunks().0.iter().zip(2..) {
             if row == rows.len() {
-                rows.push(format!("| `{scheme}` |"));
+                rows.push(format!("| {title} |"));
             }
             rows[row] += &format!(" {} |", (count.parse::<u64>().context("the plugin gave no count")? + 500) / 1000);
         }

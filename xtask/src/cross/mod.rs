@@ -26,7 +26,7 @@ const PARTS: &[Task] = &[
     Task { name: "armv7", about: "32-bit ARM", run: armv7::run },
     Task { name: "wasm", about: "WebAssembly, without std and with the default features", run: wasm::run },
     Task { name: "oldest", about: "every crate, with the oldest Rust that we support", run: oldest },
-    Task { name: "count", about: "[SCHEME…]  instructions of an exchange on AArch64, by back end", run: count::run },
+    Task { name: "count", about: "[SCHEME…]  instructions of an exchange on AArch64, beside peers", run: count::run },
 ];
 
 pub fn run(arguments: &[String]) -> Result<()> {
@@ -47,7 +47,7 @@ fn all_parts() -> Result<()> {
         (part.run)(&[])?;
         println!("{} passed in {} s", part.name, start.elapsed().as_secs());
     }
-    println!("cross: back ends emulated: portable, avx2, neon, neon-aes; the rest only as this CPU has them");
+    println!("cross: back ends emulated: portable, avx2, neon, neon-aes, neon-sha3; the rest as this CPU has them");
     backends::conclude("cross", &Backend::available().map(Backend::name).collect::<Vec<_>>())
 }
 

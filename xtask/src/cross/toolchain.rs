@@ -69,6 +69,12 @@ impl Toolchain {
         Ok(self.target_dir.join(target).join("release/known-answers"))
     }
 
+    /// Builds the known-answer program with the other crates whose instructions it can count.
+    pub fn known_answers_with_peers(&self, target: &str) -> Result<PathBuf> {
+        self.cargo("build", target).args(["--release", "--package", "known-answers", "--features", "peers"]).run()?;
+        Ok(self.target_dir.join(target).join("release/known-answers"))
+    }
+
     /// Builds the program that uses the default features. It is unoptimised, like a user's first build: that takes the
     /// most stack.
     pub fn default_features(&self, target: &str) -> Result<PathBuf> {

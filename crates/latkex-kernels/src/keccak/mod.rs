@@ -14,9 +14,13 @@
 //! ```
 
 mod deferred;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
 #[cfg(any(target_arch = "x86_64", test))]
 mod rounds;
 mod states;
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon"), test))]
+mod tables;
 #[cfg(any(target_arch = "x86_64", test))]
 mod x86;
 
@@ -195,6 +199,10 @@ macro_rules! with_layout {
             Isa::Avx512 => $function::<8, x86::Eight>($backend $(, $argument)*),
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 | Isa::Avx2Vaes => $function::<4, x86::Four>($backend $(, $argument)*),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            _ if $backend.runs_neon_keccak() => {
+                $function::<{ neon::LANES }, Consecutive<{ neon::LANES }>>($backend $(, $argument)*)
+            }
             #[cfg(test)]
             Isa::Twin => $function::<8, x86::Eight>($backend $(, $argument)*),
             _ => $function::<4, Consecutive<4>>($backend $(, $argument)*),

@@ -2,7 +2,7 @@
 //!
 //! [`Consecutive`] holds them one after another, which suits a single state and the `keccak` crate. On x86-64 with
 //! vectors, the permutation is our [`rounds`](super::rounds) instead, and `x86.rs` has another layout for several
-//! states.
+//! states. On AArch64 without the SHA-3 extension, it is that of `neon/`.
 
 use super::WORDS;
 use crate::Backend;
@@ -35,6 +35,10 @@ impl<const N: usize> States<N> for Consecutive<N> {
         #[cfg(any(target_arch = "x86_64", test))]
         if backend.is_wide() || (cfg!(target_arch = "x86_64") && backend != Backend::PORTABLE) {
             return self.0.iter_mut().for_each(|state| super::x86::permute_one(backend, state));
+        }
+        #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+        if backend.runs_neon_keccak() {
+            return super::neon::permute_busy(&mut self.0, busy);
         }
         Keccak::new().with_backend(ByCrate { states: &mut self.0, busy: &busy });
     }
