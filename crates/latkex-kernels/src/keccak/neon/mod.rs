@@ -44,7 +44,8 @@ pub(super) fn permute_busy<const N: usize>(states: &mut [State; N], busy: [bool;
 
 #[inline(never)]
 fn permute<const N: usize, W: Word<N>>(mut states: [&mut State; N]) {
-    let mut words = [W::constant(0); WORDS];
+    // A build for size would fill the array in a loop, and then lose track of what each word owes.
+    let mut words = const { [W::ZERO; WORDS] };
     each_word!(|I| words[I] = W::load(&states, I).owing(OWED[I]));
     for &iota in black_box(&IOTA[..]) {
         round(&mut words, iota);
@@ -84,7 +85,7 @@ const fn along_plane(word: usize, steps: usize) -> usize {
 #[inline(always)]
 fn round<const N: usize, W: Word<N>>(state: &mut [W; WORDS], iota: u64) {
     // C of Algorithm 1.
-    let mut parity = [state[0]; 5];
+    let mut parity = const { [W::ZERO; 5] };
     five_times!(|X| {
         let column = state[X] ^ state[X + 5] ^ state[X + 10] ^ state[X + 15] ^ state[X + 20];
         parity[X] = column.owing(0).pinned();

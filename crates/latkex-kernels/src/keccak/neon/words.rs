@@ -9,6 +9,8 @@ use core::ops::BitXor;
 
 /// The same 64 bits of `N` states.
 pub(super) trait Word<const N: usize>: Copy + BitXor<Output = Self> {
+    const ZERO: Self;
+
     fn load(states: &[&mut State; N], index: usize) -> Self;
 
     fn store(self, states: &mut [&mut State; N], index: usize);
@@ -50,6 +52,8 @@ impl BitXor for Scalar {
 }
 
 impl Word<1> for Scalar {
+    const ZERO: Self = Self { bits: 0, owed: 0 };
+
     #[inline(always)]
     fn load([state]: &[&mut State; 1], index: usize) -> Self {
         Self::constant(state[index])
@@ -104,6 +108,8 @@ impl BitXor for Pair {
 }
 
 impl Word<2> for Pair {
+    const ZERO: Self = Self(must_cast(0_u128));
+
     #[inline(always)]
     fn load([first, second]: &[&mut State; 2], index: usize) -> Self {
         Self(must_cast([first[index], second[index]]))
@@ -174,6 +180,8 @@ impl BitXor for Trio {
 }
 
 impl Word<3> for Trio {
+    const ZERO: Self = Self(Pair::ZERO, Scalar::ZERO);
+
     #[inline(always)]
     fn load([first, second, third]: &[&mut State; 3], index: usize) -> Self {
         Self(Pair(must_cast([first[index], second[index]])), Scalar::constant(third[index]))
