@@ -51,18 +51,18 @@ pub(super) fn in_registers<W: Word>(mut state: [W; WORDS]) -> [W; WORDS] {
     state
 }
 
-/// For sixteen registers. Going from one buffer to another, a plane at a time, beats what the compiler makes of
-/// spilling.
+/// For sixteen registers, which leave most of the state on the stack. With two rounds to a turn of the loop, the
+/// compiler can spill to one place and then back to the other, instead of copying the state after each.
 #[inline(always)]
 pub(super) fn in_memory<W: Word>(state: &mut [W; WORDS]) {
-    let mut scratch = [W::constant(0); WORDS];
-    let mut parity = parity(state);
-    // Hidden from the optimiser, the two buffers stay in memory. After an even number of rounds the state is back.
-    let (mut from, mut to) = black_box((state, &mut scratch));
-    for &iota in black_box(&IOTA[..]) {
-        parity = round(from, parity, iota, to);
-        (from, to) = (to, from);
+    let mut even = *state;
+    let mut odd = even;
+    let mut parity = parity(&even);
+    for &[first, second] in black_box(IOTA.as_chunks().0) {
+        parity = round(&even, parity, first, &mut odd);
+        parity = round(&odd, parity, second, &mut even);
     }
+    *state = even;
 }
 
 /// The XOR of each column.
