@@ -28,7 +28,7 @@ use crate::Backend;
 #[cfg(any(target_arch = "x86_64", test))]
 use crate::backend::Isa;
 use bytemuck::must_cast_ref;
-use states::{Consecutive, States};
+use states::{Consecutive, States, only_one};
 
 pub use deferred::Deferred;
 
@@ -92,7 +92,7 @@ impl Function {
     }
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
     /// Absorbs everything, and leaves the last permutation to whoever squeezes.
     fn absorb(&mut self, backend: Backend, state: &mut Single) {
         self.absorb_block(state, 0);
@@ -131,27 +131,20 @@ impl Job<'_> {
         }
     }
 
-    /// Once the input is absorbed, writes the next block of output.
+    /// Takes the room for the next block of output. It is empty until the input is absorbed.
     #[inline(always)]
-    fn squeeze_block<const N: usize>(&mut self, states: &mut impl States<N>, lane: usize) {
-        if self.phase == Phase::Absorbing {
-            return;
-        }
-        let length = self.output.len().min(self.function.rate);
+    fn next_output(&mut self) -> &'a mut [u8] {
+        let length = if self.phase == Phase::Absorbing { 0 } else { self.output.len().min(self.function.rate) };
         let (now, later) = core::mem::take(&mut self.output).split_at_mut(length);
-        let (words, tail) = now.as_chunks_mut();
-        // Four words at a time, then single words, then what is left of one.
-        let (fours, rest) = words.as_chunks_mut::<4>();
-        for (four, words) in (0..5).zip(fours) {
-            *words = [0, 1, 2, 3].map(|i| states.word(lane, 4 * four + i).to_le_bytes());
-        }
-        for (index, word) in (length / 32 * 4..WORDS).zip(rest) {
-            *word = states.word(lane, index).to_le_bytes();
-        }
-        if !tail.is_empty() {
-            tail.copy_from_slice(&states.word(lane, length / 8).to_le_bytes()[..tail.len()]);
-        }
         self.output = later;
+        now
+    }
+
+    /// Does the rest of the job on a state of its own.
+    fn finish(&mut self, backend: Backend, state: Single) {
+        let mut stream = Stream { backend, state, rate: self.function.rate };
+        self.absorb(backend, &mut stream.state);
+        stream.read(self.output);
     }
 }
 
@@ -188,7 +181,8 @@ impl Stream {
 
 /// Computes all the jobs. Each lane takes the next job as soon as it is free, so put long jobs first.
 pub fn run<'a>(backend: Backend, jobs: impl IntoIterator<Item = Job<'a>>) {
-    run_queue(backend, &mut jobs.into_iter().fuse());
+    let mut jobs = jobs.into_iter().fuse();
+    run_queue(backend, &mut |slot| *slot = jobs.next());
 }
 
 /// Calls a function that is generic over the lanes and the layout of states, with those of the back end.
@@ -210,7 +204,10 @@ macro_rules! with_layout {
     };
 }
 
-fn run_queue(backend: Backend, queue: &mut dyn Iterator<Item = Job>) {
+/// Puts the next job, if there is one, in a lane's slot. Returning it instead would cost a copy that stalls.
+type Queue<'q, 'a> = &'q mut dyn FnMut(&mut Option<Job<'a>>);
+
+fn run_queue(backend: Backend, queue: Queue) {
     with_layout!(run_in_lanes(backend, queue));
 }
 
@@ -226,24 +223,38 @@ pub(crate) fn permute_repeatedly(backend: Backend, every_lane: bool, times: usiz
 }
 
 /// Each turn absorbs or squeezes one block of every lane's job, around one permutation of all the lanes.
-fn run_in_lanes<const N: usize, S: States<N>>(backend: Backend, queue: &mut dyn Iterator<Item = Job>) {
+fn run_in_lanes<const N: usize, S: States<N>>(backend: Backend, queue: Queue) {
     let mut states = S::ZERO;
     let states = &mut states;
-    let mut jobs: [Option<Job>; N] = core::array::from_fn(|_| queue.next());
+    let mut jobs: [Option<Job>; N] = [const { None }; N];
+    jobs.iter_mut().for_each(&mut *queue);
     while jobs.iter().any(Option::is_some) {
-        for (lane, job) in jobs.iter_mut().enumerate() {
-            job.iter_mut().for_each(|job| job.absorb_block(states, lane));
+        let busy = jobs.each_ref().map(Option::is_some);
+        // A lane is idle only once the queue is empty, so a job that is alone stays alone.
+        if S::SINGLE_IS_FASTER
+            && let Ok(lane) = only_one(&busy)
+            && let Some(job) = &mut jobs[lane]
+        {
+            return job.finish(backend, Consecutive([core::array::from_fn(|index| *states.word(lane, index))]));
         }
-        states.permute(backend, jobs.each_ref().map(Option::is_some));
+        let mut outputs: [&mut [u8]; N] = core::array::from_fn(|_| Default::default());
         for (lane, slot) in jobs.iter_mut().enumerate() {
             let Some(job) = slot else { continue };
-            job.squeeze_block(states, lane);
-            if job.output.is_empty() {
-                *slot = queue.next();
-                if slot.is_some() {
-                    (0..WORDS).for_each(|index| *states.word(lane, index) = 0);
-                }
+            job.absorb_block(states, lane);
+            outputs[lane] = job.next_output();
+        }
+        states.permute(backend, busy);
+        states.squeeze(backend, &mut outputs);
+
+        let mut starting = [false; N];
+        for (lane, slot) in jobs.iter_mut().enumerate() {
+            if slot.as_ref().is_some_and(|job| job.output.is_empty()) {
+                queue(slot);
+                starting[lane] = slot.is_some();
             }
+        }
+        if starting != [false; N] {
+            states.clear(backend, starting);
         }
     }
 }

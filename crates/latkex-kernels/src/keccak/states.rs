@@ -9,14 +9,52 @@ use crate::Backend;
 use crate::secret::wipe;
 use keccak::{BackendClosure, Keccak};
 
+/// Output is copied four words at a time, and the longest block has 21.
+pub(super) const MOST_FOURS: usize = 5;
+
 /// `N` states, each in its lane. They are wiped when dropped.
 pub(super) trait States<const N: usize>: Sized {
     const ZERO: Self;
+    /// Whether a job that is left alone should move to a single state.
+    const SINGLE_IS_FASTER: bool = false;
 
     fn word(&mut self, lane: usize, index: usize) -> &mut u64;
 
     /// Permutes the states that are `busy`, and perhaps the others.
     fn permute(&mut self, backend: Backend, busy: [bool; N]);
+
+    /// Fills each output, of at most a block, from the start of the state in its lane.
+    #[inline(always)]
+    fn squeeze(&mut self, _: Backend, outputs: &mut [&mut [u8]; N]) {
+        for (lane, output) in outputs.iter_mut().enumerate() {
+            let (fours, _) = output.as_chunks_mut().0.as_chunks_mut::<4>();
+            for (four, words) in (0..MOST_FOURS).zip(fours) {
+                *words = [0, 1, 2, 3].map(|i| self.word(lane, 4 * four + i).to_le_bytes());
+            }
+            self.squeeze_rest(lane, output);
+        }
+    }
+
+    /// The end of an output, after its last four whole words: single words, and then what is left of one.
+    #[inline(always)]
+    fn squeeze_rest(&mut self, lane: usize, output: &mut [u8]) {
+        let length = output.len();
+        let (words, tail) = output[length / 32 * 32..].as_chunks_mut();
+        for (index, word) in (length / 32 * 4..WORDS).zip(words) {
+            *word = self.word(lane, index).to_le_bytes();
+        }
+        if !tail.is_empty() {
+            tail.copy_from_slice(&self.word(lane, length / 8).to_le_bytes()[..tail.len()]);
+        }
+    }
+
+    /// Sets the states in the chosen lanes to zero.
+    #[inline(always)]
+    fn clear(&mut self, _: Backend, chosen: [bool; N]) {
+        for lane in (0..N).filter(|&lane| chosen[lane]) {
+            (0..WORDS).for_each(|index| *self.word(lane, index) = 0);
+        }
+    }
 }
 
 /// States one after another.

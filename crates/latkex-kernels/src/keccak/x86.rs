@@ -5,9 +5,9 @@
 
 use super::WORDS;
 use super::rounds::{in_memory, in_registers};
-use super::states::States;
 #[cfg(target_arch = "x86_64")]
-use super::states::only_one;
+use super::states::MOST_FOURS;
+use super::states::States;
 use crate::Backend;
 use crate::ring::butterfly::{gather, scatter};
 use crate::simd::Block;
@@ -41,20 +41,46 @@ pub(super) fn permute_one(backend: Backend, state: &mut [u64; WORDS]) {
 #[cfg(target_arch = "x86_64")]
 impl States<4> for Four {
     const ZERO: Self = Self(Block::ZERO);
+    const SINGLE_IS_FASTER: bool = true;
 
     #[inline(always)]
     fn word(&mut self, lane: usize, index: usize) -> &mut u64 {
         &mut self.0.values_mut()[4 * index + lane]
     }
 
-    fn permute(&mut self, backend: Backend, busy: [bool; 4]) {
-        if let Ok(lane) = only_one(&busy) {
-            let mut single = core::array::from_fn(|index| *self.word(lane, index));
-            permute_one(backend, &mut single);
-            (0..WORDS).for_each(|index| *self.word(lane, index) = single[index]);
-        } else {
-            dispatch_on!(Avx2, backend, |V| in_memory(&mut V::view_mut(&mut self.0).as_chunks_mut().0[0]));
-        }
+    fn permute(&mut self, backend: Backend, _: [bool; 4]) {
+        dispatch_on!(Avx2, backend, |V| in_memory(&mut V::view_mut(&mut self.0).as_chunks_mut().0[0]));
+    }
+
+    fn squeeze(&mut self, backend: Backend, outputs: &mut [&mut [u8]; 4]) {
+        dispatch_on!(Avx2, backend, |V| {
+            let mut rooms = outputs.each_mut().map(|output| output.as_chunks_mut().0);
+            for four in 0..MOST_FOURS {
+                // Four words of every state are a 4 × 4 matrix, and its transpose has a vector for each lane.
+                let [a, b, c, d] = V::view(&self.0).as_chunks().0[four];
+                let [ab_even, ab_odd] = a.zip64(b);
+                let [cd_even, cd_odd] = c.zip64(d);
+                let [lane0, lane2] = ab_even.zip128(cd_even);
+                let [lane1, lane3] = ab_odd.zip128(cd_odd);
+                for (room, words) in rooms.iter_mut().zip([lane0, lane1, lane2, lane3]) {
+                    if let Some(bytes) = room.get_mut(four) {
+                        *bytes = words.get::<[u8; 32]>();
+                    }
+                }
+            }
+            for (lane, output) in outputs.iter_mut().enumerate() {
+                self.squeeze_rest(lane, output);
+            }
+        });
+    }
+
+    fn clear(&mut self, backend: Backend, chosen: [bool; 4]) {
+        dispatch_on!(Avx2, backend, |V| {
+            let kept = V::new(chosen.map(|is_chosen| if is_chosen { 0 } else { u64::MAX }));
+            for words in V::view_mut(&mut self.0) {
+                *words = *words & kept;
+            }
+        });
     }
 }
 
