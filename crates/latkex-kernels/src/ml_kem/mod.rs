@@ -35,8 +35,6 @@ const VECTORS: usize = N / 16;
 const PAIRS: usize = N / 2;
 /// The bits of an uncompressed coefficient.
 const FULL_WIDTH: u32 = 12;
-/// Room for the values that SampleNTT accepts: the last vector of candidates may pass the end.
-const ACCEPTED_ROOM: usize = N + 16;
 
 /// The SHAKE128 output that is enough for [`Transform::sample_vartime`] 99 times in 100: three blocks.
 pub const UNIFORM_BYTES: usize = 504;
@@ -142,8 +140,8 @@ impl Transform {
     /// SampleNTT (Algorithm 7) of `rho ‖ index`. `start` is the start of its SHAKE128 output, and [`SLACK`].
     #[inline(never)]
     pub fn sample_vartime(&mut self, backend: Backend, rho: &[u8], index: &[u8], start: &[u8; UNIFORM_BYTES + SLACK]) {
-        let mut accepted = [0; ACCEPTED_ROOM];
-        let mut count = accept_vartime(backend, start, &mut accepted, 0);
+        let values = self.0.values_mut();
+        let mut count = accept_vartime(backend, start, values);
         if count < N {
             // Too rare to keep every entry's sponge for: start it again, and pass over what was used.
             let mut stream = SHAKE128.stream(backend, rho, index);
@@ -151,10 +149,9 @@ impl Transform {
             stream.read(&mut bytes[..UNIFORM_BYTES]);
             while count < N {
                 stream.read(&mut bytes[..UNIFORM_BYTES]);
-                count = accept_vartime(backend, &bytes, &mut accepted, count);
+                count += accept_vartime(backend, &bytes, &mut values[count..]);
             }
         }
-        self.0.values_mut().copy_from_slice(&accepted[..N]);
     }
 
     /// Adds Σ aᵢ ∘ bᵢ (Algorithms 11 and 12), for up to four terms.
@@ -191,24 +188,30 @@ impl Transform {
     }
 }
 
-/// Algorithm 7's loop: appends the 12-bit fields of `bytes` that are below q to the `start` values that `accepted` has,
-/// until it has enough. Returns the new count.
-fn accept_vartime(
-    backend: Backend,
-    bytes: &[u8; UNIFORM_BYTES + SLACK],
-    accepted: &mut [i16; ACCEPTED_ROOM],
-    start: usize,
-) -> usize {
+/// Algorithm 7's loop: fills `output` with the 12-bit fields of `bytes` that are below q, as far as they go. Returns
+/// how many values it wrote.
+fn accept_vartime(backend: Backend, bytes: &[u8; UNIFORM_BYTES + SLACK], output: &mut [i16]) -> usize {
     const BYTES_PER_VECTOR: usize = 16 * FULL_WIDTH as usize / 8;
+    const CANDIDATE_VECTORS: usize = UNIFORM_BYTES / BYTES_PER_VECTOR;
+    /// The vectors that are read before any is written. A load may have to wait for the address of every earlier store.
+    const BATCH: usize = 7;
+    const { assert!(UNIFORM_BYTES.is_multiple_of(BATCH * BYTES_PER_VECTOR)) };
     dispatch!(backend, |V| {
-        let mut count = start;
-        let mut at = 0;
-        while count < N && at < UNIFORM_BYTES {
-            let candidates = read_fields::<V, { FULL_WIDTH as usize }>(&bytes[at..]);
-            let below_q = V::splat(Q).greater(candidates);
-            count += keep_vartime(candidates, below_q, &mut accepted[count..]);
-            at += BYTES_PER_VECTOR;
+        let mut accepted = [0; 16 * CANDIDATE_VECTORS];
+        let mut count = 0;
+        // Stopping at enough values would save only a vector or two, at a branch that is hard to predict.
+        for first in (0..CANDIDATE_VECTORS).step_by(BATCH) {
+            let mut batch = [V::zero(); BATCH];
+            for i in 0..BATCH {
+                batch[i] = read_fields::<V, { FULL_WIDTH as usize }>(&bytes[BYTES_PER_VECTOR * (first + i)..]);
+            }
+            for candidates in batch {
+                let below_q = V::splat(Q).greater(candidates);
+                count += keep_vartime(candidates, below_q, &mut accepted[count..]);
+            }
         }
+        let count = count.min(output.len());
+        output[..count].copy_from_slice(&accepted[..count]);
         count
     })
 }

@@ -3,6 +3,7 @@
 //! The standard hashes for one polynomial at a time. Here all the hashes of a step run first, side by side in Keccak's
 //! lanes, and the polynomials are then read from their outputs. No other file of ML-KEM arranges that.
 
+use core::mem::ManuallyDrop;
 use latkex_kernels::Backend;
 use latkex_kernels::keccak::{Deferred, Job, SHAKE128 as XOF, SHAKE256 as PRF};
 use latkex_kernels::ml_kem::{Poly, SLACK, Transform, UNIFORM_BYTES};
@@ -57,11 +58,12 @@ impl Noise {
 /// The matrix Â, with Â\[i, j\] = SampleNTT(ρ ‖ j ‖ i).
 #[derive(Clone)]
 pub(super) struct Matrix<const K: usize> {
-    columns: [[Transform; K]; K],
+    /// They are public, so dropping them need not wipe them.
+    columns: ManuallyDrop<[[Transform; K]; K]>,
 }
 
 impl<const K: usize> Matrix<K> {
-    pub(super) const EMPTY: Self = Self { columns: [const { [Transform::ZERO; K] }; K] };
+    pub(super) const EMPTY: Self = Self { columns: ManuallyDrop::new([const { [Transform::ZERO; K] }; K]) };
 
     /// Sets every entry from ρ, and computes the deferred hashes meanwhile.
     pub(super) fn expand(&mut self, backend: Backend, rho: &[u8], deferred: Deferred) {
