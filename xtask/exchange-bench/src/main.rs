@@ -4,9 +4,11 @@
 
 mod classical;
 mod floor;
+mod hybrid_peers;
 mod parsed_keys;
 mod peers;
 mod report;
+mod targets;
 mod threads;
 #[path = "../../../crates/latkex-cli/src/timing.rs"]
 mod timing;
@@ -42,6 +44,9 @@ fn main() -> Result<()> {
         "x-wing" => return x_wing::run(),
         _ => {}
     }
+
+    let is_held_to_targets = kems.iter().any(|kem| targets::of(kem.name(), latkex::backend()).is_some());
+    ensure!(flags.is_empty() || is_held_to_targets, "these schemes have no targets on back end {}", latkex::backend());
 
     let mut entries = vec![classical::unit()];
     if names.is_empty() {

@@ -7,7 +7,7 @@ use getrandom::rand_core::UnwrapErr;
 use latkex::Kem;
 use ml_kem::{Decapsulate, Encapsulate, KeyExport, TryKeyInit};
 
-use crate::{Contender, Entry, timing};
+use crate::{Contender, Entry, hybrid_peers, timing};
 
 /// The three sets are modules with the same functions, but no common trait.
 macro_rules! libcrux {
@@ -39,6 +39,7 @@ pub fn of(kem: &Kem) -> Result<Vec<Entry<'static>>> {
             peers
         }
         "ML-KEM-1024" => ml_kem(&aws::ML_KEM_1024, libcrux!(mlkem1024), rust_crypto::<ml_kem::MlKem1024>()),
+        "X25519MLKEM768" => hybrid_peers::all(),
         name if kem.hybrid().is_none() && name.contains("FrodoKEM") => vec![("frodo-kem", frodo_kem(name.parse()?))],
         _ => Vec::new(),
     };
@@ -46,7 +47,7 @@ pub fn of(kem: &Kem) -> Result<Vec<Entry<'static>>> {
     Ok(peers.into_iter().map(|(by, run)| (kem.name().into(), by, run)).collect())
 }
 
-fn random<const N: usize>() -> Result<[u8; N]> {
+pub fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|error| anyhow!("{error}"))?;
     Ok(bytes)

@@ -3,27 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::floor::{self, Prices, Work};
+use crate::targets;
 use crate::threads::Throughput;
 use crate::timing::{Steps, microseconds, total};
 
 pub const US: &str = "latkex";
-
-/// What an exchange must reach, and what we aim for, in X. They were set on an AMD Zen 3, for the vector back ends.
-const TARGETS: [(&str, f64, f64); 13] = [
-    ("bcns15", 1.6, 1.0),
-    ("newhope2015", 0.34, 0.27),
-    ("newhope2016", 0.31, 0.24),
-    ("frodo-recommended", 4.0, 2.8),
-    ("frodo-paranoid", 5.2, 3.6),
-    ("ees443ep1", 0.70, 0.45),
-    ("ees743ep1", 1.5, 0.9),
-    ("ML-KEM-512", 0.28, 0.20),
-    ("ML-KEM-768", 0.44, 0.31),
-    ("ML-KEM-1024", 0.61, 0.45),
-    ("FrodoKEM-640-AES", 7.0, 5.2),
-    ("FrodoKEM-976-AES", 14.5, 11.0),
-    ("FrodoKEM-640-SHAKE", 35.0, 29.0),
-];
 
 pub struct Row {
     pub scheme: String,
@@ -65,9 +49,7 @@ fn by_step([generate, encapsulate, decapsulate]: [f64; 3]) -> Value {
 
 impl Row {
     pub fn new(scheme: String, by: &'static str, steps: &Steps<3>, unit: &Steps<3>, prices: Option<&Prices>) -> Self {
-        let has_targets = by == US && latkex::backend() != "portable";
-        let targets = TARGETS.iter().find(|(name, ..)| has_targets && *name == scheme);
-        let (must_reach, aim) = targets.map(|&(_, must_reach, aim)| (must_reach, aim)).unzip();
+        let (must_reach, aim) = targets::of(&scheme, latkex::backend()).filter(|_| by == US).unzip();
         let in_x = total(steps).div_duration_f64(total(unit));
         let floor = prices.filter(|_| by == US).and_then(|prices| Floor::new(&scheme, prices, unit));
         Self { scheme, by, steps: steps.map(microseconds), in_x, must_reach, aim, floor }
@@ -92,7 +74,7 @@ impl Row {
 pub fn print(rows: &[Row], prices: Option<&Prices>, scaling: &[Throughput]) {
     let line = |scheme: &str, by: &str, figures: &[String], remark: &str| {
         let figures: String = figures.iter().map(|figure| format!("{figure:>12}")).collect();
-        println!("{}", format!("{scheme:<26}{by:<15}{figures}  {remark}").trim_end());
+        println!("{}", format!("{scheme:<26}{by:<17}{figures}  {remark}").trim_end());
     };
     let unit: f64 = rows[0].steps.iter().sum();
     println!("\n{}, back end {}. X = {unit:.1} µs. Steps are in µs.\n", cpu(), latkex::backend());

@@ -11,8 +11,8 @@ use crate::tls::server::{Setup, Software};
 
 /// Each group, with the ratio that it must reach and the one that we aim for.
 const TARGETS: [(&str, f64, f64); 5] = [
-    ("X25519MLKEM768", 1.00, 0.92),
-    ("x25519_frodo640aes", 1.6, 1.35),
+    ("X25519MLKEM768", 0.93, 0.87),
+    ("x25519_frodo640aes", 1.5, 1.25),
     ("x25519_newhope2016", 1.00, 0.92),
     ("bcns15", 1.15, 1.0),
     ("X25519", 1.02, 1.00),
