@@ -8,7 +8,7 @@ use std::{env, fs};
 #[path = "src/plants.rs"]
 mod plants;
 
-const MODULES: [&str; 5] = ["bcns", "ml_kem", "newhope", "ring", "simd"];
+const MODULES: [&str; 6] = ["bcns", "ml_kem", "newhope", "ring", "simd", "x25519"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -18,6 +18,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         copy_with_plants(&sources, &out.join("planted"))?;
         sources = out.join("planted");
     }
+
+    // The proofs take any bits for X25519's table, and the largest for its constant.
+    fs::write(out.join("base_table.rs"), "[[[[[0; 4]; 4]; 3]; 8]; 16]")?;
+    fs::write(out.join("twice_d.rs"), "[u64::MAX; 4]")?;
 
     let declare = |name: &str, file: &str| {
         // They are linted in their own crate.

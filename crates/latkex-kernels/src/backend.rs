@@ -158,6 +158,11 @@ impl Backend {
         matches!(self.0, Isa::Neon | Isa::NeonAes)
     }
 
+    #[cfg(all(target_arch = "x86_64", feature = "ifma"))]
+    pub(crate) fn has_ifma(self) -> bool {
+        self.0 == Isa::Avx512 && cpu_has!("avx512ifma")
+    }
+
     /// Whether Graviola's curves may run. It panics unless the CPU has all that any of its algorithms uses. On x86-64
     /// that is ADX and the features of our AVX2, among them BMI2, which its own check leaves out.
     #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
@@ -259,6 +264,50 @@ macro_rules! dispatch_on {
             #[cfg(test)]
             $crate::backend::Isa::Twin => run_on!(twin::{Ymm, Zmm}, $($names),+; $body),
             _ => unreachable!("this kernel needs AVX-512"),
+        }
+    };
+}
+
+/// Runs `$body` with `$R` naming the [`Radix`](crate::x25519::field::Radix) of X25519 that suits the back end, which
+/// must have AVX2 or be the twin.
+#[cfg(any(target_arch = "x86_64", test))]
+macro_rules! dispatch_radix {
+    // One arm. As in `run_on!`, the caller must have matched on a `Backend` with the features of `$level`.
+    (unsafe $module:ident::{$level:ident, $run:ident}, $radix:ident, $R:ident, $body:expr) => {{
+        const LEVEL: u8 = $crate::simd::$module::$level;
+        #[derive(Clone, Copy)]
+        enum ThisCpu {}
+        #[allow(unsafe_code)]
+        // SAFETY: only this block can name the type, and the caller has matched on a `Backend` with these features.
+        unsafe impl $crate::simd::checked::Checked<LEVEL> for ThisCpu {}
+
+        type $R = $crate::x25519::$radix<$crate::simd::quad_x86::Ymm64<LEVEL, ThisCpu>>;
+        let kernel = $crate::backend::once(
+            #[inline(always)]
+            || $body,
+        );
+        #[allow(unsafe_code)]
+        // SAFETY: the caller has matched on a `Backend`, which exists only if the CPU has the features of `$run`.
+        unsafe {
+            $crate::simd::$module::$run(kernel)
+        }
+    }};
+    ($backend:expr, |$R:ident| $body:expr) => {
+        match $crate::Backend::isa($backend) {
+            #[cfg(all(target_arch = "x86_64", feature = "ifma"))]
+            $crate::backend::Isa::Avx512 if $crate::Backend::has_ifma($backend) => {
+                dispatch_radix!(unsafe quad_x86::{IFMA, run_ifma}, Radix51, $R, $body)
+            }
+            #[cfg(target_arch = "x86_64")]
+            $crate::backend::Isa::Avx2 | $crate::backend::Isa::Avx2Vaes | $crate::backend::Isa::Avx512 => {
+                dispatch_radix!(unsafe avx2::{AVX2, run}, Radix26, $R, $body)
+            }
+            #[cfg(test)]
+            $crate::backend::Isa::Twin => {
+                type $R = $crate::x25519::Radix51<$crate::simd::quad_plain::Plain>;
+                $crate::simd::portable::run(|| $body)
+            }
+            _ => unreachable!("this kernel needs AVX2"),
         }
     };
 }

@@ -32,6 +32,8 @@ mod aes;
 mod rejection;
 mod ring;
 mod simd;
+#[cfg(any(target_arch = "x86_64", test))]
+mod x25519;
 
 pub mod bcns;
 #[cfg(any(feature = "std", test))]

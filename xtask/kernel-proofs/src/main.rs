@@ -1,4 +1,4 @@
-//! Proves the ranges and results of the kernels of ML-KEM, NewHope and BCNS15: see `docs/bounds.md`.
+//! Proves the ranges and results of the kernels of ML-KEM, NewHope, BCNS15 and X25519: see `docs/bounds.md`.
 //!
 //! The kernels' source files are compiled into this program, over a vector that records a circuit. The arguments, if
 //! any, are starts of the names of the proofs to run.
@@ -13,8 +13,10 @@ mod plants;
 mod proofs;
 mod recorder;
 mod stand_ins;
+mod symbolic;
 mod trace;
 mod traced;
+mod unknowns;
 
 include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 

@@ -6,6 +6,7 @@ mod estimate;
 mod exchange;
 mod fleet;
 mod python;
+mod rustls;
 mod status;
 mod tls;
 
@@ -30,6 +31,8 @@ const BENCHMARKS: &[Task] = &[
         about: "[SCHEME…]  what a parsed public key saves",
         run: |schemes| exchange::table("keys", schemes),
     },
+    Task { name: "x25519", about: "the bare curve, beside Graviola", run: |_| exchange::table("x25519", &[]) },
+    Task { name: "rustls", about: "a rustls server, beside its own default provider", run: rustls::run },
     Task { name: "x-wing", about: "X-Wing beside X25519MLKEM768", run: |_| exchange::table("x-wing", &[]) },
     Task { name: "estimate", about: "time and peak memory of latkex estimate", run: estimate::run },
     Task { name: "circuits", about: "[--check]  ntor and the hybrid circuit handshakes", run: circuits::run },

@@ -1,7 +1,8 @@
 //! Diffie–Hellman on X25519, P-256 and P-384, by the fastest code that the CPU can run.
 //!
 //! Keys are bytes, as RFC 7748 has them for X25519. For the others they are as in SEC 1: big-endian scalars,
-//! uncompressed points, and the x coordinate as the shared secret. The arithmetic is that of other crates.
+//! uncompressed points, and the x coordinate as the shared secret. With AVX2, X25519 is our own; all other
+//! arithmetic is that of other crates.
 //!
 //! ```
 //! use latkex_kernels::{Backend, curve::Curve};
@@ -16,6 +17,10 @@
 mod fast;
 mod portable;
 mod shares;
+#[cfg(any(target_arch = "x86_64", test))]
+mod vectors;
+#[cfg(test)]
+mod x25519_tests;
 
 use crate::Backend;
 use crate::{depth, guard::Depth};
@@ -32,6 +37,15 @@ pub enum Curve {
     P256,
     /// secp384r1.
     P384,
+}
+
+/// Why [`Curve::respond`] has no shared secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// Our secret is not a scalar of the curve, and must be drawn again.
+    Secret,
+    /// The peer's share is off the curve or has small order.
+    Share,
 }
 
 /// One library's curves. Lengths are right; each function says whether it accepted the values.
@@ -81,6 +95,11 @@ impl Curve {
     #[must_use]
     pub fn public_key(self, backend: Backend, secret: &[u8], share: &mut [u8]) -> bool {
         assert!(secret.len() == self.secret_len() && share.len() == self.share_len());
+        #[cfg(any(target_arch = "x86_64", test))]
+        if let Some(ours) = self.in_vectors(backend) {
+            share.copy_from_slice(&ours.public_key(array(secret)));
+            return true;
+        }
         (implementation(backend).public_key)(self, secret, share).is_some()
     }
 
@@ -89,9 +108,44 @@ impl Curve {
     pub fn agree(self, backend: Backend, secret: &[u8], peer: &[u8], shared: &mut [u8]) -> bool {
         assert!(secret.len() == self.secret_len() && peer.len() == self.share_len() && shared.len() == secret.len());
         shared.fill(0);
+        #[cfg(any(target_arch = "x86_64", test))]
+        if let Some(ours) = self.in_vectors(backend) {
+            return ours.agree(array(secret), array(peer)).map(|result| shared.copy_from_slice(&result)).is_some();
+        }
         let uncompressed = self == Self::X25519 || peer[0] == UNCOMPRESSED;
         uncompressed && (implementation(backend).agree)(self, secret, peer, shared).is_some()
     }
+
+    /// [`Curve::public_key`] and then [`Curve::agree`], which together may take less time.
+    pub fn respond(
+        self,
+        backend: Backend,
+        secret: &[u8],
+        peer: &[u8],
+        share: &mut [u8],
+        shared: &mut [u8],
+    ) -> Result<(), Refusal> {
+        #[cfg(any(target_arch = "x86_64", test))]
+        if let Some(results) = self.in_vectors(backend).and_then(|ours| ours.respond(array(secret), array(peer))) {
+            share.copy_from_slice(&results[0]);
+            shared.copy_from_slice(&results[1]);
+            return Ok(());
+        }
+        if !self.public_key(backend, secret, share) {
+            return Err(Refusal::Secret);
+        }
+        if self.agree(backend, secret, peer, shared) { Ok(()) } else { Err(Refusal::Share) }
+    }
+
+    #[cfg(any(target_arch = "x86_64", test))]
+    fn in_vectors(self, backend: Backend) -> Option<vectors::Vectors> {
+        vectors::Vectors::chosen_for(backend).filter(|_| self == Self::X25519)
+    }
+}
+
+#[cfg(any(target_arch = "x86_64", test))]
+fn array(bytes: &[u8]) -> &[u8; 32] {
+    bytes.try_into().expect("X25519's values have 32 bytes")
 }
 
 #[cfg(test)]

@@ -31,7 +31,7 @@ impl Curve {
     }
 }
 
-fn has_small_order(share: &[u8]) -> bool {
+pub(super) fn has_small_order(share: &[u8]) -> bool {
     let halves = share.as_chunks().0;
     let low = u128::from_le_bytes(halves[0]);
     // RFC 7748 ignores the top bit.

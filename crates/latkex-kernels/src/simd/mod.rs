@@ -21,6 +21,12 @@ mod lanes;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 pub(crate) mod neon;
 pub(crate) mod portable;
+#[cfg(any(target_arch = "x86_64", test))]
+pub(crate) mod quad;
+#[cfg(test)]
+pub(crate) mod quad_plain;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod quad_x86;
 mod shuffle;
 #[cfg(test)]
 mod tests;

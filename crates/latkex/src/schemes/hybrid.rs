@@ -4,8 +4,9 @@ use crate::contract::{Curve, Decapsulator, Depths, Encapsulator, Error, Initiato
 use crate::contract::{Scheme, Sizes};
 use alloc::{boxed::Box, vec::Vec};
 use core::ops::Range;
+use latkex_kernels::Backend;
+use latkex_kernels::curve::{self, Refusal};
 use latkex_kernels::secret::{SecretBytes, WipedBox};
-use latkex_kernels::{Backend, curve};
 
 /// That of P-384.
 const LONGEST_SCALAR: usize = 48;
@@ -96,8 +97,30 @@ impl Pairing {
         let in_ciphertext = self.message_halves(ciphertext);
         let in_secret = self.secret_halves(shared);
         encapsulate_lattice(random, &mut ciphertext[in_ciphertext.lattice], &mut shared[in_secret.lattice])?;
-        let ours = CurveSecret::generate(self.curve, backend, random, &mut ciphertext[in_ciphertext.curve])?;
-        ours.agree(backend, Input::PublicKey, their_share, &mut shared[in_secret.curve])
+        self.respond(backend, random, their_share, &mut ciphertext[in_ciphertext.curve], &mut shared[in_secret.curve])
+    }
+
+    /// The curve's half of encapsulation.
+    fn respond(
+        &self,
+        backend: Backend,
+        random: &mut dyn Random,
+        their_share: &[u8],
+        our_share: &mut [u8],
+        shared: &mut [u8],
+    ) -> Result<(), Error> {
+        let curve = self.curve.kernel();
+        let mut room = SecretBytes::<LONGEST_SCALAR>::ZERO;
+        let scalar = &mut room[..curve.secret_len()];
+        for _ in 0..SCALAR_DRAWS {
+            random.fill(scalar)?;
+            match curve.respond(backend, scalar, their_share, our_share, shared) {
+                Ok(()) => return Ok(()),
+                Err(Refusal::Share) => return Err(Error::CurveShare(Input::PublicKey)),
+                Err(Refusal::Secret) => {}
+            }
+        }
+        Err(no_usable_scalar())
     }
 }
 
@@ -204,8 +227,12 @@ impl Decapsulator for SecretKey {
     }
 
     fn decapsulate_classical(&self, backend: Backend, share: &[u8], shared: &mut [u8]) -> Result<(), Error> {
-        self.curve.agree(backend, Input::Ciphertext, share, shared)
+        self.curve.agree(backend, share, shared)
     }
+}
+
+fn no_usable_scalar() -> Error {
+    Error::Randomness("it gave no usable curve scalar in eight draws".into())
 }
 
 struct CurveSecret {
@@ -223,12 +250,11 @@ impl CurveSecret {
                 return Ok(secret);
             }
         }
-        Err(Error::Randomness("it gave no usable curve scalar in eight draws".into()))
+        Err(no_usable_scalar())
     }
 
-    /// `input` is the message that the peer's share came in, for the error.
-    fn agree(&self, backend: Backend, input: Input, share: &[u8], shared: &mut [u8]) -> Result<(), Error> {
+    fn agree(&self, backend: Backend, share: &[u8], shared: &mut [u8]) -> Result<(), Error> {
         let accepted = self.curve.agree(backend, &self.scalar[..self.curve.secret_len()], share, shared);
-        if accepted { Ok(()) } else { Err(Error::CurveShare(input)) }
+        if accepted { Ok(()) } else { Err(Error::CurveShare(Input::Ciphertext)) }
     }
 }

@@ -1,7 +1,8 @@
 //! X-Wing: ML-KEM-768 and X25519 under one seed, with their two secrets hashed into one key.
 //!
 //! The names are those of Connolly, Schwabe and Westerbaan, *X-Wing: general-purpose hybrid post-quantum KEM*. It
-//! refuses no curve point. One of small order makes ss_X zero, which leaves the key as strong as ML-KEM's.
+//! refuses no curve point. For one of small order, the kernel's refusal writes zeros, which are the true ss_X. The key is
+//! then as strong as ML-KEM's.
 
 use super::ml_kem::ML_KEM_768;
 use crate::contract::{Decapsulator, Depths, Encapsulator, Error, Generator, Parameters, Random, Replay};
@@ -43,20 +44,6 @@ fn split_mut(message: &mut [u8]) -> (&mut [u8], &mut Point) {
     message.split_last_chunk_mut().expect("the length was checked")
 }
 
-/// X25519(k, 9)
-fn multiply_base(backend: Backend, k: &[u8], point: &mut Point) {
-    let is_scalar = X25519.public_key(backend, k, point);
-    debug_assert!(is_scalar, "any 32 bytes are");
-}
-
-/// X25519(k, u)
-fn multiply(backend: Backend, k: &[u8], u: &Point) -> SecretBytes<LEN> {
-    let mut product = SecretBytes::ZERO;
-    // The kernel refuses only a point of small order, and then writes zeros, which are the true product.
-    let _ = X25519.agree(backend, k, u, &mut *product);
-    product
-}
-
 /// ss ← SHA3-256(ss_M ‖ ss_X ‖ ct_X ‖ pk_X ‖ label)
 fn combine(backend: Backend, parts: [&[u8; LEN]; 4], ss: &mut [u8]) {
     let mut joined = SecretBytes::<{ 4 * LEN }>::ZERO;
@@ -81,8 +68,9 @@ fn encapsulate(
 
     let mut ss_m = SecretBytes::ZERO;
     encapsulate_m(&mut Generator(&mut Replay::new(m)), ct_m, &mut *ss_m)?;
-    multiply_base(backend, ek_x, ct_x);
-    let ss_x = multiply(backend, ek_x, pk_x);
+    // ct_X ← X25519(ek_X, 9), and ss_X ← X25519(ek_X, pk_X)
+    let mut ss_x = SecretBytes::ZERO;
+    let _small_order = X25519.respond(backend, ek_x, pk_x, ct_x, &mut *ss_x);
 
     combine(backend, [&ss_m, &ss_x, ct_x, pk_x], ss);
     Ok(())
@@ -99,7 +87,8 @@ impl DecapsulationKey {
         let (pk_m, pk_x) = split_mut(&mut pk);
         let mut sk_m = ML_KEM_768.generate(backend, &mut Generator(&mut Replay::new(d_and_z)), pk_m)?;
         sk_m.prepare_for_reuse(backend);
-        multiply_base(backend, sk_x, pk_x);
+        let is_scalar = X25519.public_key(backend, sk_x, pk_x);
+        debug_assert!(is_scalar, "any 32 bytes are");
         // Public: it is the public key.
         declassify(&mut pk);
 
@@ -117,7 +106,8 @@ impl Decapsulator for DecapsulationKey {
 
         let mut ss_m = SecretBytes::ZERO;
         self.sk_m.decapsulate(backend, ct_m, &mut *ss_m)?;
-        let ss_x = multiply(backend, &*self.sk_x, ct_x);
+        let mut ss_x = SecretBytes::ZERO;
+        let _small_order = X25519.agree(backend, &*self.sk_x, ct_x, &mut *ss_x);
 
         combine(backend, [&ss_m, &ss_x, ct_x, pk_x], ss);
         Ok(())

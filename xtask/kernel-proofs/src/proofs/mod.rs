@@ -25,6 +25,7 @@ mod bcns;
 mod ml_kem;
 mod newhope;
 mod ring;
+mod x25519;
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -38,7 +39,7 @@ pub struct Proof {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Proof> {
-    [bcns::PROOFS, ring::PROOFS, newhope::PROOFS, ml_kem::PROOFS].into_iter().flatten()
+    [bcns::PROOFS, ring::PROOFS, newhope::PROOFS, ml_kem::PROOFS, x25519::PROOFS].into_iter().flatten()
 }
 
 fn analyse(circuit: &Circuit) -> Analysis<'_> {

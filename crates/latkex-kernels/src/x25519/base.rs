@@ -1,0 +1,129 @@
+//! Multiples of the base point, as sums of entries from a table, on the Edwards form of the curve.
+//!
+//! The scalar has 64 signed digits in radix 16. Each lane adds up the entries of sixteen of them, and then the four sums
+//! are added. The formulas are those of Hisil, Wong, Carter and Dawson, *Twisted Edwards curves revisited*, section
+//! 3.1, which hold for any two points of this curve.
+
+use super::field::{Element, Product, Radix};
+use crate::simd::quad::Quad;
+
+pub(crate) const ROWS: usize = 16;
+const MULTIPLES: usize = 8;
+
+/// The four words of (y + x)/2, of (y − x)/2 and of d·x·y. Each word is there for four points, one for each lane.
+pub(crate) type Entry = [[[u64; 4]; 4]; 3];
+
+#[repr(align(64))]
+struct Table([[Entry; MULTIPLES]; ROWS]);
+
+/// Lane l of entry m in row r is (m + 1)·16^(4r + l) times the base point. `build/base_table.rs` computes it.
+static TABLE: Table = Table(include!(concat!(env!("OUT_DIR"), "/base_table.rs")));
+/// 2·d, for the curve's d = −121665/121666.
+const TWICE_D: [u64; 4] = include!(concat!(env!("OUT_DIR"), "/twice_d.rs"));
+/// (p + 1)/2, which is 2²⁵⁴ − 9.
+const HALF: [u64; 4] = [u64::MAX - 8, u64::MAX, u64::MAX, u64::MAX >> 2];
+
+/// Four points in extended coordinates, where x = X/Z, y = Y/Z and x·y = T/Z.
+#[derive(Clone, Copy)]
+pub(crate) struct Points<R: Radix> {
+    pub(crate) y_plus_x: Element<R>,
+    pub(crate) y_minus_x: Element<R>,
+    pub(crate) z: Product<R>,
+    pub(crate) t: Element<R>,
+}
+
+/// k·9 as a fraction, whose numerator is in lane 0 and its denominator in lane 1. k is below 2²⁵⁵.
+#[inline(always)]
+pub(crate) fn multiply<R: Radix>(k: &[u8; 32]) -> Element<R> {
+    let one = Element::<R>::splat([1, 0, 0, 0]);
+    let mut sums = Points { y_plus_x: one, y_minus_x: one, z: one.widen(), t: Element::splat([0; 4]) };
+    for (row, digits) in TABLE.0.iter().zip(signed_digits(k)) {
+        let digits = R::V::new([digits[0] as u64, digits[1] as u64, digits[2] as u64, digits[3] as u64]);
+        let is_negative = (digits >> 63).equal(R::V::splat(1));
+        let magnitudes = (digits ^ is_negative) - is_negative;
+        sums = sums.add_entry(&look_up(row, magnitudes), is_negative);
+    }
+    for order in [[1, 0, 3, 2], [2, 3, 0, 1]] {
+        sums = sums.add_own_lanes(R::V::order(order));
+    }
+    sums.fraction()
+}
+
+/// Digits from −8 to 8, lowest first.
+#[inline(always)]
+fn signed_digits(k: &[u8; 32]) -> [[i8; 4]; ROWS] {
+    let mut digits = [[0; 4]; ROWS];
+    let mut carry = 0;
+    for (i, digit) in digits.as_flattened_mut().iter_mut().enumerate() {
+        let value = (k[i / 2] >> (4 * (i % 2)) & 15) as i8 + carry;
+        // The top digit is at most 7 before its carry, so it never passes one on.
+        carry = (value + 7) >> 4;
+        *digit = value - 16 * carry;
+    }
+    digits
+}
+
+/// Reads every entry, and keeps one in each lane. A magnitude of 0 gives the neutral point.
+#[inline(always)]
+fn look_up<V: Quad>(row: &[Entry; MULTIPLES], magnitudes: V) -> [[V; 4]; 3] {
+    let is_zero = magnitudes.equal(V::splat(0));
+    let mut kept = [[V::splat(0); 4]; 3];
+    for word in 0..4 {
+        kept[0][word] = V::splat(HALF[word]) & is_zero;
+        kept[1][word] = kept[0][word];
+    }
+    for (entry, multiple) in row.iter().zip(1..) {
+        let is_wanted = magnitudes.equal(V::splat(multiple));
+        for coordinate in 0..3 {
+            for word in 0..4 {
+                kept[coordinate][word] = kept[coordinate][word] | V::new(entry[coordinate][word]) & is_wanted;
+            }
+        }
+    }
+    kept
+}
+
+impl<R: Radix> Points<R> {
+    #[inline(always)]
+    pub(crate) fn add_entry(self, entry: &[[R::V; 4]; 3], is_negative: R::V) -> Self {
+        let half_sum = Element::from_words(&entry[0]);
+        let half_difference = Element::from_words(&entry[1]);
+        // To negate a point is to negate its x.
+        let a = self.y_minus_x * half_difference.replace_where(is_negative, half_sum);
+        let b = self.y_plus_x * half_sum.replace_where(is_negative, half_difference);
+        let c = self.t * Element::from_words(&entry[2]);
+        Self::finish_addition(a, b, c, self.z, is_negative)
+    }
+
+    /// Adds to each lane the one that `order` names.
+    #[inline(always)]
+    pub(crate) fn add_own_lanes(self, order: R::V) -> Self {
+        let z = self.z.carry();
+        let a = self.y_minus_x * self.y_minus_x.permute(order);
+        let b = self.y_plus_x * self.y_plus_x.permute(order);
+        let c = (self.t * Element::splat(TWICE_D)).carry() * self.t.permute(order);
+        let d = z * (self.z + self.z).carry().permute(order);
+        Self::finish_addition(a, b, c, d, R::V::splat(0))
+    }
+
+    /// From the paper's A, B, C and D. Where `negate_c` is set, C stands for its negative.
+    #[inline(always)]
+    fn finish_addition(a: Product<R>, b: Product<R>, c: Product<R>, d: Product<R>, negate_c: R::V) -> Self {
+        let e = (b - a).carry();
+        let h = (b + a).carry();
+        let (difference, sum) = ((d - c).carry(), (d + c).carry());
+        let f = difference.replace_where(negate_c, sum);
+        let g = sum.replace_where(negate_c, difference);
+
+        let x = e * f;
+        let y = g * h;
+        Self { y_plus_x: (y + x).carry(), y_minus_x: (y - x).carry(), z: f * g, t: (e * h).carry() }
+    }
+
+    /// u = (1 + y)/(1 − y) = (2Z + 2Y)/(2Z − 2Y)
+    #[inline(always)]
+    pub(crate) fn fraction(self) -> Element<R> {
+        let twice_y = self.y_plus_x.widen() + self.y_minus_x.widen();
+        (self.z + self.z + twice_y.negate_where(R::V::mask([false, true, false, true]))).carry()
+    }
+}
