@@ -86,13 +86,13 @@ impl Kem {
         self.0.shared_secret_len()
     }
 
-    /// The published cost of the best known classical attack, as a power of two, or None.
+    /// The lattice's core-SVP cost for a classical attacker, in bits, as `latkex estimate` gives it, or None.
     #[getter]
     fn classical_bits(&self) -> Option<u16> {
         Some(self.0.strength()?.classical_bits)
     }
 
-    /// The published cost of the best known quantum attack, as a power of two, or None.
+    /// The same for a quantum attacker.
     #[getter]
     fn quantum_bits(&self) -> Option<u16> {
         Some(self.0.strength()?.quantum_bits)

@@ -86,6 +86,7 @@ fn every_reusable_scheme_goes_round_and_agrees_with_the_library() {
     for kem in Kem::all().filter(Kem::is_reusable) {
         let warnings = folder.succeed(&format!("generate {kem} --out {kem}")).stderr;
         assert_eq!(warnings.is_empty(), kem.status() == latkex::Status::Standard, "{warnings}");
+        assert_eq!(warnings.contains("falls far short of the 128 bits"), kem.name() == "ees443ep1", "{warnings}");
         let public = folder.succeed(&format!("public {kem}")).stdout;
         assert_eq!(
             folder.feed("encapsulate - --ciphertext ciphertext --secret sent", public.as_bytes()).status,

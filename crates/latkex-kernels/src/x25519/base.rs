@@ -49,7 +49,7 @@ pub(crate) fn multiply<R: Radix>(k: &[u8; 32]) -> Element<R> {
     sums.fraction()
 }
 
-/// Digits from −8 to 8, lowest first.
+/// Digits from −7 to 8, lowest first.
 #[inline(always)]
 fn signed_digits(k: &[u8; 32]) -> [[i8; 4]; ROWS] {
     let mut digits = [[0; 4]; ROWS];

@@ -10,7 +10,7 @@ use latkex::key_file::{Form, Key, KeyFile, Problem};
 use latkex::{Error, Kem, SecretKey, Status};
 
 use crate::outcome::{Failure, Outcome, Verdict};
-use crate::{names, output};
+use crate::{names, output, strength};
 use target::{Contents, Target};
 
 #[derive(clap::Args)]
@@ -162,5 +162,6 @@ fn read_and_warn(path: &Path) -> Result<KeyFile, Failure> {
 fn warn_if_not_standard(kem: &Kem) {
     if kem.status() != Status::Standard {
         output::warn(format_args!("{kem} is a research scheme, and not for production"));
+        strength::cautions(kem).iter().for_each(output::warn);
     }
 }
