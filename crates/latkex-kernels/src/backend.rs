@@ -158,7 +158,7 @@ impl Backend {
         matches!(self.0, Isa::Neon | Isa::NeonAes)
     }
 
-    #[cfg(all(target_arch = "x86_64", feature = "ifma"))]
+    #[cfg(target_arch = "x86_64")]
     pub(crate) fn has_ifma(self) -> bool {
         self.0 == Isa::Avx512 && cpu_has!("avx512ifma")
     }
@@ -294,7 +294,7 @@ macro_rules! dispatch_radix {
     }};
     ($backend:expr, |$R:ident| $body:expr) => {
         match $crate::Backend::isa($backend) {
-            #[cfg(all(target_arch = "x86_64", feature = "ifma"))]
+            #[cfg(target_arch = "x86_64")]
             $crate::backend::Isa::Avx512 if $crate::Backend::has_ifma($backend) => {
                 dispatch_radix!(unsafe quad_x86::{IFMA, run_ifma}, Radix51, $R, $body)
             }

@@ -77,16 +77,16 @@ macro_rules! comparisons {
 }
 
 macro_rules! hidden {
-    ($feature:literal, $class:ident: $register:ty) => {
+    ($name:ident, $feature:literal, $class:ident: $register:ty) => {
         /// The same value, of which the compiler then knows nothing.
         #[inline(always)]
-        fn hidden(self) -> Self {
+        fn $name(self) -> Self {
             #[inline]
             #[target_feature(enable = $feature)]
             fn hide(mut value: $register) -> $register {
                 // SAFETY: the assembly is only a comment.
                 unsafe {
-                    core::arch::asm!("/* {} */", inout($class) value, options(pure, nomem, nostack, preserves_flags))
+                    core::arch::asm!("/* {:x} */", inout($class) value, options(pure, nomem, nostack, preserves_flags))
                 };
                 value
             }
@@ -179,7 +179,7 @@ operators! {
 }
 
 impl<const LEVEL: u8, C: Checked<LEVEL>> Ymm<LEVEL, C> {
-    hidden!("avx", ymm_reg: __m256i);
+    hidden!(hidden, "avx", ymm_reg: __m256i);
 
     #[inline(always)]
     fn split(self) -> [__m128i; 2] {

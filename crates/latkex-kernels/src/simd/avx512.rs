@@ -45,7 +45,7 @@ operators! {
 }
 
 impl<C: Checked<AVX512>> Zmm<C> {
-    hidden!("avx512f", zmm_reg: __m512i);
+    hidden!(hidden, "avx512f", zmm_reg: __m512i);
 
     #[inline(always)]
     fn join(low: Avx512<C>, high: Avx512<C>) -> Self {

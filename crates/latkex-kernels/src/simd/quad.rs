@@ -59,7 +59,6 @@ pub(crate) trait Quad:
 }
 
 /// AVX-512 IFMA's two instructions. They read **only the low 52 bits** of each factor.
-#[cfg(any(feature = "ifma", test))]
 pub(crate) trait Multiply52: Quad {
     /// self + (a·b mod 2⁵²)
     fn add_low_product(self, a: Self, b: Self) -> Self;

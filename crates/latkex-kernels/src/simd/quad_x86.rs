@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::checked::Checked;
-use super::quad::Quad;
+use super::quad::{Multiply52, Quad};
 use bytemuck::must_cast;
 use core::arch::x86_64::*;
 use core::marker::PhantomData;
@@ -13,10 +13,8 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Shl, Shr, Sub};
 pub(crate) struct Ymm64<const LEVEL: u8, C: Checked<LEVEL>>(__m256i, PhantomData<C>);
 
 /// The level with the features of [`run_ifma`].
-#[cfg(feature = "ifma")]
 pub(crate) const IFMA: u8 = super::avx2::AVX512 + 1;
 
-#[cfg(feature = "ifma")]
 #[target_feature(enable = "avx2,bmi1,bmi2,avx512f,avx512vl,avx512ifma")]
 pub(crate) fn run_ifma<R>(kernel: impl FnOnce() -> R) -> R {
     super::avx2::align_stack();
@@ -43,6 +41,11 @@ macro_rules! shuffles {
     )+};
 }
 
+impl<const LEVEL: u8, C: Checked<LEVEL>> Ymm64<LEVEL, C> {
+    hidden!(hidden_in_16_registers, "avx", ymm_reg: __m256i);
+    hidden!(hidden_in_32_registers, "avx512f,avx512vl", zmm_reg: __m256i);
+}
+
 impl<const LEVEL: u8, C: Checked<LEVEL>> Quad for Ymm64<LEVEL, C> {
     lanewise! {
         mul32: _mm256_mul_epu32;
@@ -55,7 +58,10 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Quad for Ymm64<LEVEL, C> {
         odds: 0b11_10_11_10;
     }
 
-    hidden!("avx", ymm_reg: __m256i);
+    #[inline(always)]
+    fn hidden(self) -> Self {
+        if LEVEL == IFMA { self.hidden_in_32_registers() } else { self.hidden_in_16_registers() }
+    }
 
     #[inline(always)]
     fn new(lanes: [u64; 4]) -> Self {
@@ -75,12 +81,15 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Quad for Ymm64<LEVEL, C> {
 
     #[inline(always)]
     fn replace_where(self, mask: Self, chosen: Self) -> Self {
+        if LEVEL == IFMA {
+            // One instruction of ternary logic. The blend reaches only half of the registers.
+            return self ^ (self ^ chosen) & mask;
+        }
         Self(intrinsics!(_mm256_blendv_epi8(self.0, chosen.0, mask.0)), PhantomData)
     }
 }
 
-#[cfg(feature = "ifma")]
-impl<C: Checked<IFMA>> super::quad::Multiply52 for Ymm64<IFMA, C> {
+impl<C: Checked<IFMA>> Multiply52 for Ymm64<IFMA, C> {
     #[inline(always)]
     fn add_low_product(self, a: Self, b: Self) -> Self {
         Self(intrinsics!(_mm256_madd52lo_epu64(self.0, a.0, b.0)), PhantomData)

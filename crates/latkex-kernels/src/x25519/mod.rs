@@ -8,12 +8,21 @@
 //! | [`radix26`], `radix51` | multiplication and carries, for AVX2 and for AVX-512 IFMA |
 //! | [`divide`] | the one division at the end, in general registers |
 
+/// Runs the body for each of the values in turn, as straight-line code in which the name is a constant.
+macro_rules! unroll {
+    ($name:ident in [$($value:expr),+] $body:block) => {
+        $({
+            let $name: usize = $value;
+            $body
+        })+
+    };
+}
+
 pub(crate) mod base;
 pub(crate) mod divide;
 pub(crate) mod field;
 pub(crate) mod ladder;
 mod radix26;
-#[cfg(any(feature = "ifma", test))]
 mod radix51;
 #[cfg(test)]
 mod tests;
@@ -22,7 +31,6 @@ use crate::simd::quad::Quad;
 use field::{Element, Radix};
 
 pub(crate) use radix26::Radix26;
-#[cfg(any(feature = "ifma", test))]
 pub(crate) use radix51::Radix51;
 
 /// An integer as four little-endian words.

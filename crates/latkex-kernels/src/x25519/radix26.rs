@@ -7,16 +7,6 @@ use core::marker::PhantomData;
 #[derive(Clone, Copy)]
 pub(crate) struct Radix26<V>(PhantomData<V>);
 
-/// Runs the body for each of the values in turn, as straight-line code in which the name is a constant.
-macro_rules! unroll {
-    ($name:ident in [$($value:expr),+] $body:block) => {
-        $({
-            let $name: usize = $value;
-            $body
-        })+
-    };
-}
-
 /// The product mod p of two numbers of five limbs, in radix 2⁵¹. 19·b must fit 32 bits.
 ///
 /// Hiding each partial sum keeps the compiler from regrouping the terms, which would spill many more.

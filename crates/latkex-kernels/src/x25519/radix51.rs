@@ -12,38 +12,76 @@ const WIDTH: u32 = 51;
 #[derive(Clone, Copy)]
 pub(crate) struct Radix51<V>(PhantomData<V>);
 
-/// A product before its reduction. Entry k of each half sums the products of limbs i and j with i + j = k.
-struct Columns<V> {
-    low: [V; 9],
-    high: [V; 9],
+/// Two factors, whose product has ten limbs before its reduction.
+///
+/// Limb k sums the low halves of the products of limbs i and j with i + j = k, and the high halves of those with
+/// i + j = k − 1. A high half has the weight 2⁵², which is twice the next limb's.
+trait Factors<V: Multiply52>: Copy {
+    fn limb(self, k: usize) -> V;
+
+    /// The ladder waits on each result, so the limbs that are yet to be multiplied by 19 come first. Hiding the terms
+    /// keeps the compiler from regrouping them into one long chain of additions.
+    #[inline(always)]
+    fn reduced_product(self) -> [V; 5] {
+        let mut limbs = [V::splat(0); 5];
+        unroll!(k in [0, 1, 2, 3, 4] {
+            limbs[k] = self.limb(k + 5).hidden();
+        });
+        unroll!(k in [0, 1, 2, 3, 4] {
+            limbs[k] = (self.limb(k).hidden() + times_fold(limbs[k]).hidden()).hidden();
+        });
+        limbs
+    }
 }
 
-impl<V: Multiply52> Columns<V> {
-    #[inline(always)]
-    fn new() -> Self {
-        Self { low: [V::splat(0); 9], high: [V::splat(0); 9] }
-    }
+#[derive(Clone, Copy)]
+struct Different<V>([V; 5], [V; 5]);
 
+impl<V: Multiply52> Factors<V> for Different<V> {
     #[inline(always)]
-    fn add_product(&mut self, k: usize, a: V, b: V) {
-        self.low[k] = self.low[k].add_low_product(a, b);
-        self.high[k] = self.high[k].add_high_product(a, b);
+    fn limb(self, k: usize) -> V {
+        let Self(a, b) = self;
+        let (mut low, mut high) = (V::splat(0), V::splat(0));
+        unroll!(i in [4, 3, 2, 1, 0] {
+            unroll!(j in [0, 1, 2, 3, 4] {
+                if i + j + 1 == k {
+                    high = high.add_high_product(a[i], b[j]);
+                }
+                if i + j == k {
+                    low = low.add_low_product(a[i], b[j]);
+                }
+            });
+        });
+        if k == 0 { low } else { low + (high + high).hidden() }
     }
+}
 
-    /// A high half has the weight 2⁵², which is twice the next limb's.
-    #[inline(always)]
-    fn limb(&self, k: usize) -> V {
-        let own = if k < 9 { self.low[k] } else { V::splat(0) };
-        if k > 0 { own + self.high[k - 1] + self.high[k - 1] } else { own }
-    }
+#[derive(Clone, Copy)]
+struct Equal<V>([V; 5]);
 
+impl<V: Multiply52> Factors<V> for Equal<V> {
+    /// The product of two different limbs comes twice.
     #[inline(always)]
-    fn fold(self) -> [V; 5] {
-        let mut limbs = [V::splat(0); 5];
-        for k in 0..5 {
-            limbs[k] = self.limb(k) + times_fold(self.limb(k + 5));
+    fn limb(self, k: usize) -> V {
+        let Self(a) = self;
+        let (mut twice, mut four_times) = (V::splat(0), V::splat(0));
+        unroll!(i in [0, 1, 2, 3] {
+            unroll!(j in [1, 2, 3, 4] {
+                if i < j && i + j + 1 == k {
+                    four_times = four_times.add_high_product(a[i], a[j]);
+                }
+                if i < j && i + j == k {
+                    twice = twice.add_low_product(a[i], a[j]);
+                }
+            });
+        });
+        let mut once = four_times << 2;
+        if k.is_multiple_of(2) {
+            once = once.add_low_product(a[k / 2], a[k / 2]);
+        } else {
+            twice = twice.add_high_product(a[k / 2], a[k / 2]);
         }
-        limbs
+        once + (twice + twice).hidden()
     }
 }
 
@@ -59,45 +97,24 @@ impl<V: Multiply52> Radix for Radix51<V> {
 
     #[inline(always)]
     fn product(a: &[V; 5], b: &[V; 5]) -> [V; 5] {
-        let mut columns = Columns::new();
-        for i in 0..5 {
-            for j in 0..5 {
-                columns.add_product(i + j, a[i], b[j]);
-            }
-        }
-        columns.fold()
+        Different(*a, *b).reduced_product()
     }
 
     #[inline(always)]
     fn square(sum: &[V; 5]) -> [V; 5] {
-        let a = Self::carry(*sum);
-        let mut columns = Columns::new();
-        for i in 0..5 {
-            for j in i + 1..5 {
-                columns.add_product(i + j, a[i], a[j]);
-            }
-        }
-        for k in 0..9 {
-            columns.low[k] = columns.low[k] << 1;
-            columns.high[k] = columns.high[k] << 1;
-        }
-        for i in 0..5 {
-            columns.add_product(2 * i, a[i], a[i]);
-        }
-        columns.fold()
+        Equal(Self::carry(*sum)).reduced_product()
     }
 
     #[inline(always)]
     fn small_product(a: &[V; 5], factor: V) -> [V; 5] {
-        let mut columns = Columns::new();
-        for i in 0..5 {
-            columns.add_product(i, a[i], factor);
-        }
+        let zero = V::splat(0);
         let mut limbs = *a;
-        for k in 0..5 {
-            limbs[k] = columns.limb(k);
+        let top = zero.add_high_product(a[4], factor);
+        limbs[0] = zero.add_low_product(a[0], factor).add_low_product(top, V::splat(2 * FOLD));
+        for k in 1..5 {
+            let high = zero.add_high_product(a[k - 1], factor);
+            limbs[k] = (high + high).add_low_product(a[k], factor);
         }
-        limbs[0] = limbs[0] + times_fold(columns.limb(5));
         limbs
     }
 
