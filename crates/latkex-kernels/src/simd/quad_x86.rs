@@ -81,10 +81,6 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Quad for Ymm64<LEVEL, C> {
 
     #[inline(always)]
     fn replace_where(self, mask: Self, chosen: Self) -> Self {
-        if LEVEL == IFMA {
-            // One instruction of ternary logic. The blend reaches only half of the registers.
-            return self ^ (self ^ chosen) & mask;
-        }
         Self(intrinsics!(_mm256_blendv_epi8(self.0, chosen.0, mask.0)), PhantomData)
     }
 }
