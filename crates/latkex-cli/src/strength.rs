@@ -1,10 +1,27 @@
 //! What must be said beside a scheme's strength.
 
-use latkex::{Kem, Parameters};
+use latkex::{Kem, Parameters, Status};
 use serde::Serialize;
 
 pub const NOTE: &str =
     "Quantum bits are the lattice's core-SVP cost in the `core` model, as `latkex estimate` gives it.";
+
+pub const PRIVATE_GROUPS: &str =
+    "FrodoKEM's hybrids and TLS groups are not standards: their code points are oqs-provider's private ones";
+
+/// Whether the scheme is fit for production, but has a TLS code point from the range for private use.
+pub fn has_private_group(kem: &Kem) -> bool {
+    kem.status() == Status::Standard && kem.tls_group().is_some_and(|group| (0xFE00..=0xFEFF).contains(&group.code))
+}
+
+fn is_private_hybrid(kem: &Kem) -> bool {
+    kem.hybrid().is_some() && has_private_group(kem)
+}
+
+/// The status for a table. JSON gives a private hybrid the status of its lattice part, as the libraries do.
+pub fn status_in_words(kem: &Kem) -> String {
+    if is_private_hybrid(kem) { "private".into() } else { kem.status().to_string() }
+}
 
 /// What a scheme's designers say of it, by a cost model of their own.
 #[derive(Clone, Copy, Serialize)]
@@ -27,12 +44,15 @@ pub fn lattice_part(kem: &Kem) -> Kem {
     kem.hybrid().map_or_else(|| kem.clone(), |hybrid| hybrid.lattice.clone())
 }
 
-/// Sentences about the scheme's lattice part, without their full stops.
+/// Sentences about the scheme, without their full stops.
 pub fn cautions(kem: &Kem) -> Vec<String> {
     let lattice = lattice_part(kem);
     let mut cautions = Vec::new();
     if lattice.tls_group().is_some_and(|group| group.security_bits < 128) {
         cautions.push(format!("{lattice} falls far short of the 128 bits that it was designed for"));
+    }
+    if is_private_hybrid(kem) {
+        cautions.push(PRIVATE_GROUPS.into());
     }
     if let Some(Claim { classical_bits, quantum_bits }) = claim(&lattice) {
         cautions.push(format!(

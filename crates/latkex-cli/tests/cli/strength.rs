@@ -88,6 +88,19 @@ fn the_weakest_research_schemes_are_warned_of_with_their_figures() {
 }
 
 #[test]
+fn frodokems_hybrids_are_not_shown_as_standards() {
+    for command in ["list", "estimate", "handshake"] {
+        let printed = run(&[command, "x25519_frodo640aes", "X25519MLKEM768"]).stdout;
+        let status = |name| printed.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
+        assert_eq!([status("x25519_frodo640aes"), status("X25519MLKEM768")], [Some("private"), Some("standard")]);
+        assert!(printed.contains("are not standards"), "{printed}");
+    }
+    let listed = &run(&["list", "x25519_frodo640aes", "--json"]).json(0)["schemes"][0];
+    assert_eq!(listed["status"], "standard", "released scripts test for this value");
+    assert!(listed["notes"][0].as_str().unwrap().contains("are not standards"));
+}
+
+#[test]
 fn ntru_has_the_same_yardstick_and_its_claim_is_shown_as_one() {
     for (name, bits, claimed) in [("ees443ep1", [93, 85], [128, 128]), ("ees743ep1", [175, 159], [256, 128])] {
         assert_eq!(whole_bits(&estimated(name)), bits);

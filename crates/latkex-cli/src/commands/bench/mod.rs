@@ -18,7 +18,7 @@ use crate::timing::{self, Contender, Steps, microseconds};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Schemes to measure [default: each scheme alone, the standard hybrids, and the circuit handshakes]
+    /// Schemes to measure [default: each scheme alone, ML-KEM's hybrids, and the circuit handshakes]
     #[arg(value_name = "SCHEME", value_parser = names::parse_scheme)]
     schemes: Vec<Kem>,
     /// Measure the whole catalogue

@@ -12,6 +12,7 @@ use crate::names::{self, UsableGroup};
 use crate::outcome::{Context, Failure, Outcome, Verdict};
 use crate::output::{self, Format};
 use crate::progress;
+use crate::strength;
 use crate::table::Column::{Left, Right};
 use crate::table::Table;
 use crate::timing::{self, Contender, microseconds};
@@ -21,7 +22,7 @@ type GroupList = Vec<UsableGroup>;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Groups to use [default: X25519, each scheme alone, and the standard hybrids]
+    /// Groups to use [default: X25519, each scheme alone, and ML-KEM's hybrids]
     #[arg(value_name = "GROUP", value_parser = |list: &str| names::parse_list(list, UsableGroup::parse))]
     groups: Vec<GroupList>,
     /// Use X25519 and every group of the catalogue
@@ -105,10 +106,11 @@ fn print(report: &Report) -> Result<(), Failure> {
     let figures =
         ["Quantum bits", "Client bytes", "Server bytes", "Time, µs"].into_iter().chain(baseline.map(|_| "× X25519"));
     let mut table = Table::new([Left("Negotiated"), Left("Status")].into_iter().chain(figures.map(Right)));
+    let kem_of = |row: &Row| Kem::by_tls_code(row.negotiated.code());
     for row in &report.groups {
         let cells = [
             row.negotiated.to_string(),
-            row.status.clone(),
+            kem_of(row).map_or_else(|| row.status.clone(), |kem| strength::status_in_words(&kem)),
             row.quantum_bits.map_or("-".into(), |bits| bits.to_string()),
             row.client_bytes.to_string(),
             row.server_bytes.to_string(),
@@ -125,7 +127,11 @@ fn print(report: &Report) -> Result<(), Failure> {
     output::line(format_args!(
         "{table}\n\nFull TLS 1.3 handshakes over loopback; the time is that of both ends together.\n{}\n\
          Certificate: {certificate}. Back end: {}.",
-        crate::strength::NOTE,
+        strength::NOTE,
         report.backend
-    ))
+    ))?;
+    if report.groups.iter().filter_map(kem_of).any(|kem| strength::has_private_group(&kem)) {
+        output::line(format_args!("{}.", strength::PRIVATE_GROUPS))?;
+    }
+    Ok(())
 }
