@@ -69,11 +69,7 @@ pub enum Shape {
     Dot,
     /// Lowered by so many pixels, so that equal values stay apart.
     Diamond(i32),
-    Line,
-    Arrowhead,
 }
-
-pub const AIM: Mark = Mark { name: "aim", shape: Shape::Line, colour: INK };
 
 impl Figure<'_> {
     pub fn to_svg(&self) -> Result<String> {
@@ -106,7 +102,6 @@ impl Figure<'_> {
         for &(mark, _) in self.rows.iter().flat_map(|row| row.marks.iter().rev()) {
             marks.extend((!marks.contains(&mark)).then_some(mark));
         }
-        marks.sort_by_key(|mark| matches!(mark.shape, Shape::Line | Shape::Arrowhead));
         let mut x = MARGIN;
         for mark in marks {
             let shape = if let Shape::Diamond(_) = mark.shape { Shape::Diamond(0) } else { mark.shape };
@@ -163,8 +158,6 @@ impl Mark {
                 let y = y + lowered;
                 canvas.draw(&Polygon::new([(x - 5, y), (x, y - 5), (x + 5, y), (x, y + 5)], paint))
             }
-            Shape::Line => canvas.draw(&PathElement::new([(x, y - 11), (x, y + 11)], self.colour.stroke_width(2))),
-            Shape::Arrowhead => canvas.draw(&Polygon::new([(x - 8, y - 6), (x, y), (x - 8, y + 6)], paint)),
         }?)
     }
 }

@@ -4,23 +4,26 @@ use anyhow::{Result, ensure};
 use latkex::{Kem, Status};
 use serde_json::Value;
 
-use super::drawing::{AIM, Axis, BLUE, Figure, GREEN, GREY, INK, Mark, ORANGE, PINK, Row, Shape, YELLOW};
-use super::{list, machine, optional_positive, positive, text};
+use super::drawing::{Axis, BLUE, Figure, GREEN, GREY, INK, Mark, ORANGE, PINK, Row, Shape, YELLOW};
+use super::{list, machine, positive, text};
 
 const OURS: Mark = Mark { name: "latkex", shape: Shape::Dot, colour: BLUE };
 const CLASSICAL: Mark = Mark { name: "classical", shape: Shape::Dot, colour: GREY };
-const FLOOR: Mark = Mark { name: "floor", shape: Shape::Arrowhead, colour: GREY };
-const PEERS: [Mark; 5] = [
+const PEERS: [Mark; 6] = [
     Mark { name: "aws-lc-rs", shape: Shape::Diamond(-5), colour: ORANGE },
     Mark { name: "graviola", shape: Shape::Diamond(5), colour: GREEN },
     Mark { name: "ml-kem", shape: Shape::Diamond(0), colour: PINK },
     Mark { name: "libcrux-ml-kem", shape: Shape::Diamond(0), colour: YELLOW },
+    Mark { name: "libcrux+graviola", shape: Shape::Diamond(0), colour: GREY },
     Mark { name: "frodo-kem", shape: Shape::Diamond(0), colour: INK },
 ];
 const OTHER_PEER: Mark = Mark { name: "other", shape: Shape::Diamond(0), colour: GREY };
 
-const SECTIONS: [(&str, Option<Status>); 3] =
-    [("Classical, by aws-lc-rs", None), ("Standards", Some(Status::Standard)), ("Research", Some(Status::Research))];
+const SECTIONS: [(&str, Option<Status>); 3] = [
+    ("Classical, by aws-lc-rs", None),
+    ("For production", Some(Status::Standard)),
+    ("Research", Some(Status::Research)),
+];
 
 struct Measurement<'a> {
     scheme: &'a str,
@@ -28,8 +31,6 @@ struct Measurement<'a> {
     /// None for a classical scheme.
     status: Option<Status>,
     in_x: f64,
-    aim: Option<f64>,
-    floor: Option<f64>,
 }
 
 pub fn draw(results: &Value) -> Result<String> {
@@ -63,8 +64,6 @@ impl<'a> Measurement<'a> {
             implementation: text(row, "implementation")?,
             status: Kem::by_name(scheme).ok().map(|kem| kem.status()),
             in_x: positive(row, "in_x")?,
-            aim: optional_positive(row, "aim")?,
-            floor: optional_positive(row, "floor")?,
         })
     }
 
@@ -76,8 +75,6 @@ impl<'a> Measurement<'a> {
         let mark_of = |peer: &Self| PEERS.into_iter().find(|mark| mark.name == peer.implementation);
         let peers = all.iter().filter(|other| other.scheme == self.scheme && other.is_peer());
         let mut marks: Vec<_> = peers.map(|peer| (mark_of(peer).unwrap_or(OTHER_PEER), peer.in_x)).collect();
-        marks.extend(self.floor.map(|floor| (FLOOR, floor)));
-        marks.extend(self.aim.map(|aim| (AIM, aim)));
         marks.push((if self.status.is_some() { OURS } else { CLASSICAL }, self.in_x));
         let decimals = if self.in_x < 10.0 { 2 } else { 1 };
         let figures = [format!("{:.decimals$} X", self.in_x), format!("{:.0} µs", self.in_x * unit)];
@@ -101,20 +98,19 @@ mod tests {
 
     use super::*;
 
-    fn results(floor: Value) -> Value {
+    fn results(in_x: Value) -> Value {
         json!({"cpu": "A <CPU>", "backend": "avx2", "x_microseconds": 100.0, "rows": [
             {"scheme": "P-256", "implementation": "aws-lc-rs", "in_x": 2.0},
-            {"scheme": "ML-KEM-768", "implementation": "latkex", "in_x": 0.5, "aim": null, "floor": floor},
+            {"scheme": "ML-KEM-768", "implementation": "latkex", "in_x": in_x},
             {"scheme": "ML-KEM-768", "implementation": "graviola", "in_x": 0.75},
         ]})
     }
 
     #[test]
     fn the_key_names_only_what_was_measured() {
-        let svg = draw(&results(Value::Null)).unwrap();
+        let svg = draw(&results(json!(0.5))).unwrap();
         assert!(["A &lt;CPU&gt;, back end avx2", "0.50 X", "50 µs", "graviola"].iter().all(|text| svg.contains(text)));
-        assert!(!svg.contains("floor") && !svg.contains("aim") && !svg.contains("0.75 X"));
-        assert!(draw(&results(json!(0.25))).unwrap().contains("floor"));
+        assert!(!svg.contains("frodo-kem") && !svg.contains("0.75 X"));
     }
 
     #[test]

@@ -71,10 +71,6 @@ fn positive(object: &Value, key: &str) -> Result<f64> {
     object[key].as_f64().filter(|number| *number > 0.0).with_context(|| format!("`{key}` is not a positive number"))
 }
 
-fn optional_positive(object: &Value, key: &str) -> Result<Option<f64>> {
-    (!object[key].is_null()).then(|| positive(object, key)).transpose()
-}
-
 /// Where the results were measured.
 fn machine(results: &Value) -> Result<String> {
     Ok(format!("{}, back end {}", text(results, "cpu")?, text(results, "backend")?))

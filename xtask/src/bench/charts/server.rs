@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::drawing::{AIM, Axis, BLUE, Figure, GREY, Mark, Row, Shape};
-use super::{list, machine, optional_positive, positive, text};
+use super::drawing::{Axis, BLUE, Figure, GREY, Mark, Row, Shape};
+use super::{list, machine, positive, text};
 use crate::bench::tls::quantile;
 
 const PLAIN: Mark = Mark { name: "OpenSSL alone", shape: Shape::Bar, colour: GREY };
@@ -17,9 +17,7 @@ pub fn draw(results: &Value) -> Result<String> {
     let rounds = list(targets, "baseline_rounds")?;
     let mut rows = vec![bar("X25519, no provider", PLAIN, 1.0, rounds)];
     for group in list(targets, "groups")? {
-        let mut row = bar(text(group, "group")?, OURS, positive(group, "median_ratio")?, list(group, "rounds")?);
-        row.marks.extend(optional_positive(group, "aim")?.map(|aim| (AIM, aim)));
-        rows.push(row);
+        rows.push(bar(text(group, "group")?, OURS, positive(group, "median_ratio")?, list(group, "rounds")?));
     }
 
     let most = rows.iter().flat_map(|row| &row.marks).map(|&(_, ratio)| ratio).fold(1.0, f64::max);
