@@ -33,6 +33,6 @@ def test_the_docstrings_example_runs() -> None:
 
 def test_the_manuals_examples_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
-    page = (REPOSITORY / "docs/python.md").read_text(encoding="utf-8")
+    page = (REPOSITORY / "docs/guides/programs.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert stat.S_IMODE((tmp_path / "key.pem").stat().st_mode) == 0o600

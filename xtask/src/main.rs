@@ -7,6 +7,7 @@ mod cross;
 mod deps;
 mod dist;
 mod fuzz;
+mod guides;
 mod interop;
 mod python;
 mod task;
@@ -32,6 +33,7 @@ const TASKS: &[Task] = &[
         run: |what| in_service("tor", tor::run(what)),
     },
     Task { name: "python", about: "lint, build, install and test the Python package", run: python::run },
+    Task { name: "guides", about: "[PART…]  follow the guides as printed, and check the links", run: guides::run },
     Task { name: "cross", about: "[PART]  known answers on other CPUs and without std", run: cross::run },
     Task { name: "fuzz", about: "[TARGET…] [--seconds N] [--jobs N]  fuzz the parsers", run: fuzz::run },
     Task { name: "timing", about: "[CHECK]  look for timing leaks and leftover secrets", run: timing::run },

@@ -9,7 +9,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 /// The functions, with all that they call, that are given only public values. Valgrind checks that they are.
-/// docs/security.md has the same list.
+/// docs/contributing/leak-checks.md has the same list.
 const EXEMPT: [&str; 2] = [
     // ML-KEM's matrix, by rejection from the public seed ρ.
     "latkex_kernels::ml_kem::Transform::sample_vartime",

@@ -41,7 +41,7 @@ pub fn run(_: &[String]) -> Result<()> {
 }
 
 /// The file as Debian ships it. This machine's copy may have been edited.
-pub(super) fn debian_config() -> Result<Vec<u8>> {
+pub fn debian_config() -> Result<Vec<u8>> {
     let unpacked = workspace::kept_dir("debian-openssl")?;
     let file = unpacked.join("etc/ssl/openssl.cnf");
     if !file.exists() {
