@@ -14,7 +14,7 @@ pub fn has_private_group(kem: &Kem) -> bool {
     kem.status() == Status::Standard && kem.tls_group().is_some_and(|group| (0xFE00..=0xFEFF).contains(&group.code))
 }
 
-fn is_private_hybrid(kem: &Kem) -> bool {
+pub fn is_private_hybrid(kem: &Kem) -> bool {
     kem.hybrid().is_some() && has_private_group(kem)
 }
 

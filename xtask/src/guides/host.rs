@@ -1,16 +1,17 @@
 //! The operator's guide, on a throwaway copy of this machine: its apt, its nginx and its OpenSSL.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::guide::Guide;
 use super::session;
 use crate::interop::openssl::configs::debian_config;
 use crate::tools::{install, workspace};
 
-/// Takes a folder with Debian's `openssl.cnf`, the folder of packages, and then the command. Writes go to memory, and
+/// Takes a folder with Debian's `openssl.cnf`, the package, and then the command. Writes go to memory, and
 /// end with the namespaces.
 const ENTER: &str = r#"
 set -e
@@ -25,7 +26,7 @@ mount --rbind /dev root/dev
 mount -t proc proc root/proc
 mount -t tmpfs -o mode=755 tmpfs root/run
 mkdir -p root/run/clone/target/xtask/dist
-cp "$2"/*.deb root/run/clone/target/xtask/dist
+cp "$2" root/run/clone/target/xtask/dist
 cp "$1/openssl.cnf" root/run
 shift 2
 exec chroot root env --ignore-environment --chdir=/run/clone PATH=$PATH DEBIAN_FRONTEND=noninteractive "$@"
@@ -49,23 +50,19 @@ echo 'server { listen 443 ssl; ssl_certificate /etc/ssl/site.pem; ssl_certificat
 systemctl start nginx
 "#;
 
-pub fn run() -> Result<()> {
+/// Follows the guide from its second step on, with `package` for the result of the first.
+pub fn follow_with(package: &Path) -> Result<()> {
     ensure!(rustix::process::geteuid().is_root(), "this guide needs root, for its namespaces");
     install::apt(&["iproute2", "mount", "nginx", "openssl"])?;
     let guide = Guide::read("host.md")?;
-
-    // The guide begins by building the package, which needs the network and is worth keeping.
-    let building = guide.steps.iter().take_while(|step| step.script.starts_with("cargo ")).count();
-    let (on_builder, on_server) = guide.steps.split_at(building);
-    let mut bash = Command::new("bash");
-    bash.current_dir(workspace::root());
-    session::follow(&guide, on_builder, "", bash)?;
+    let (building, on_server) = guide.steps.split_first().context("the guide has no steps")?;
+    ensure!(building.script == "cargo xtask dist\n", "the guide must begin by building the package");
 
     // `latkex status --connect` meets every listener, so the namespaces hold only ours.
     let folder = workspace::temp_dir()?;
     fs::write(folder.path().join("openssl.cnf"), debian_config()?)?;
     let mut bash = Command::new("unshare");
     bash.args(["--mount", "--net", "--pid", "--kill-child", "sh", "-c", ENTER, "sh"]);
-    bash.arg(folder.path()).arg(workspace::kept_dir("dist")?).arg("bash");
+    bash.arg(folder.path()).arg(package).arg("bash");
     session::follow(&guide, on_server, PREAMBLE, bash)
 }

@@ -1,7 +1,7 @@
 //! `cargo xtask guides`: follows the pages in `docs/guides` as they are printed, and checks the manual's links.
 
 mod guide;
-mod host;
+pub mod host;
 mod links;
 mod session;
 
@@ -11,6 +11,7 @@ use std::{env, fs, iter};
 
 use anyhow::{Context, Result};
 
+use crate::dist::deb;
 use crate::task::{self, Task};
 use crate::tools::{install, workspace};
 use guide::Guide;
@@ -19,11 +20,7 @@ const PARTS: &[Task] = &[
     Task { name: "links", about: "every link and anchor between the pages", run: |_| links::check() },
     Task { name: "research", about: "the papers, and parameters of your own", run: |_| research() },
     Task { name: "programs", about: "the programs in Rust, C and Python", run: |_| programs() },
-    Task {
-        name: "host",
-        about: "from the package to a post-quantum nginx and back (needs root)",
-        run: |_| host::run(),
-    },
+    Task { name: "host", about: "from the package to a post-quantum nginx and back (needs root)", run: |_| operator() },
 ];
 
 /// Each new project compiles our crates again, and optimising them would take most of the run.
@@ -49,6 +46,11 @@ fn research() -> Result<()> {
 fn programs() -> Result<()> {
     install::apt(&["gcc", "make", "pkg-config", "python3-venv"])?;
     follow_in_clone(&Guide::read("programs.md")?)
+}
+
+/// `cargo xtask dist` compiles everything again, so the package is made of the ordinary release build.
+fn operator() -> Result<()> {
+    host::follow_with(&deb::build()?)
 }
 
 /// Starts in this clone, whose builds are reused. The folders that the guide makes with `mktemp` are removed after it.

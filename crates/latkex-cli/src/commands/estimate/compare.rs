@@ -73,8 +73,9 @@ fn rows(kems: Vec<Kem>, model: Model) -> Result<Vec<Row>, Failure> {
     let mut known = HashMap::<String, Analysis>::new();
     let row = |kem: Kem| {
         let lattice = strength::lattice_part(&kem);
-        let analysis = known.get(lattice.name()).cloned().map_or_else(|| analyse(&lattice, model), Ok)?;
+        let mut analysis = known.get(lattice.name()).cloned().map_or_else(|| analyse(&lattice, model), Ok)?;
         known.insert(lattice.name().to_owned(), analysis.clone());
+        analysis.notes.extend(strength::is_private_hybrid(&kem).then(|| strength::PRIVATE_GROUPS.to_owned()));
         Ok(Row {
             name: kem.name().to_owned(),
             status: kem.status().to_string(),
@@ -103,7 +104,7 @@ fn print_table(rows: &[Row], model: Model) -> Result<(), Failure> {
             marks.extend(notes.iter().position(|&known| known == note).map(|index| format!("[{}]", index + 1)));
         }
         let failure = or_dash(row.analysis.rate.as_ref().map(|Rate { failure, .. }| failure));
-        let cells = [row.name.clone(), crate::strength::status_in_words(&row.kem), row.bytes.to_string()].into_iter();
+        let cells = [row.name.clone(), strength::status_in_words(&row.kem), row.bytes.to_string()].into_iter();
         table.row(cells.chain(row.analysis.bits.cells()).chain([failure, marks.join(" ")]));
     }
     output::line(format_args!("{table}\n"))?;
