@@ -3,7 +3,7 @@
  *
  * - A function that can fail returns a latkex_status, and latkex_last_error() then gives the cause.
  * - Every buffer comes with its length, which must be exactly the length of its contents.
- * - A null pointer is an error, except for an empty context, and in a function that returns no status.
+ * - A null pointer is an error, except for an empty context or message, and in a function that returns no status.
  * - On failure, output buffers are left as they were, and a handle that was to be made is set to NULL.
  * - Any thread may call any function. Threads may share what a function takes as const.
  */
@@ -22,6 +22,9 @@
 
 // The most onion keys that a relay may hold.
 #define LATKEX_MAX_ONION_KEYS 1024
+
+// The most that a message may hold in a handshake of version 2, in either direction.
+#define LATKEX_MAX_MESSAGE_LEN 4096
 
 // The most bytes of keys that one exchange or handshake gives.
 #define LATKEX_MAX_KEYS_LEN 8160
@@ -51,7 +54,7 @@ typedef enum latkex_status {
 
 // How far a scheme can be trusted.
 typedef enum latkex_maturity {
-  // Standardised.
+  // Fit for production.
   LATKEX_STANDARD = 0,
   // From a research paper.
   LATKEX_RESEARCH = 1,
@@ -59,14 +62,20 @@ typedef enum latkex_maturity {
   LATKEX_WEAK = 2,
 } latkex_maturity;
 
-// A key in some form, in memory that the library owns and wipes.
+// A key in some form, or a message, in memory that the library owns and wipes.
 typedef struct latkex_bytes latkex_bytes;
 
 // A client that awaits its one reply.
 typedef struct latkex_client latkex_client;
 
+// A client of version 2 that awaits its one reply.
+typedef struct latkex_client_v2 latkex_client_v2;
+
 // ntor, or the hybrid handshake over a list of schemes.
 typedef struct latkex_handshake latkex_handshake;
+
+// Version 2 of the hybrid handshake over a list of schemes. It carries a message each way.
+typedef struct latkex_handshake_v2 latkex_handshake_v2;
 
 // A scheme from the catalogue.
 typedef struct latkex_kem latkex_kem;
@@ -76,6 +85,9 @@ typedef struct latkex_private_key latkex_private_key;
 
 // A public key, checked and ready to encapsulate. Unless its scheme is reusable, encapsulate to it only once.
 typedef struct latkex_public_key latkex_public_key;
+
+// A relay that has accepted a request of version 2, and owes its one reply.
+typedef struct latkex_responder_v2 latkex_responder_v2;
 
 // The initiator's secret, good for one decapsulation.
 typedef struct latkex_secret latkex_secret;
@@ -181,6 +193,74 @@ enum latkex_status latkex_handshake_finish(struct latkex_client **client,
 
 // Wipes and frees a client that will get no reply.
 void latkex_client_free(struct latkex_client *client);
+
+// Looks a handshake of version 2 up: "null", or schemes' names joined by `+`, such as "mlkem768". Weak schemes, and
+// those whose secret has under 32 bytes, are refused.
+enum latkex_status latkex_handshake_v2_new(const char *name, struct latkex_handshake_v2 **handshake);
+
+// Looks a handshake of version 2 up by its type number in Tor's CREATE2 cells.
+enum latkex_status latkex_handshake_v2_new_by_tor_type(uint16_t tor_type, struct latkex_handshake_v2 **handshake);
+
+// Frees a handshake's handle. Clients and responders made with it stay valid.
+void latkex_handshake_v2_free(struct latkex_handshake_v2 *handshake);
+
+// Gives a handshake's name, and its sizes with empty messages. A message adds its own length.
+enum latkex_status latkex_handshake_v2_describe(const struct latkex_handshake_v2 *handshake,
+                                                struct latkex_handshake_info *info);
+
+// The client's first step: makes a state to keep, and a request for the relay with this identity and public onion key.
+// The request carries `message`, and is longer by as much.
+//
+// THE MESSAGE IS NEITHER POST-QUANTUM NOR FORWARD-SECRET, and it can be replayed. Whoever later has the relay's onion
+// key, or a quantum computer, can read it from a recording.
+enum latkex_status latkex_handshake_v2_start(const struct latkex_handshake_v2 *handshake,
+                                             const uint8_t *relay_id,
+                                             size_t relay_id_len,
+                                             const uint8_t *onion_key,
+                                             size_t onion_key_len,
+                                             const uint8_t *message,
+                                             size_t message_len,
+                                             struct latkex_client_v2 **client,
+                                             uint8_t *request,
+                                             size_t request_len);
+
+// The relay's first step: checks a request for any of its onion keys, and gives a state to reply from and the client's
+// message. Anyone can have sent that message, and it may be a replay.
+enum latkex_status latkex_handshake_v2_open(const struct latkex_handshake_v2 *handshake,
+                                            const uint8_t *relay_id,
+                                            size_t relay_id_len,
+                                            const struct latkex_onion_key *onion_keys,
+                                            size_t onion_key_count,
+                                            const uint8_t *request,
+                                            size_t request_len,
+                                            struct latkex_responder_v2 **responder,
+                                            struct latkex_bytes **message);
+
+// The relay's second step: makes a reply that carries `message` under the hybrid secret, and is longer by as much, and
+// 1 to LATKEX_MAX_KEYS_LEN bytes of keys. Whether or not it succeeds, it wipes and frees `*responder`, and sets that to
+// NULL.
+enum latkex_status latkex_handshake_v2_respond(struct latkex_responder_v2 **responder,
+                                               const uint8_t *message,
+                                               size_t message_len,
+                                               uint8_t *reply,
+                                               size_t reply_len,
+                                               uint8_t *keys,
+                                               size_t keys_len);
+
+// The client's second step: checks the reply, and gives the relay's message and the same keys as the relay has. Whether
+// or not it succeeds, it wipes and frees `*client`, and sets that to NULL.
+enum latkex_status latkex_handshake_v2_finish(struct latkex_client_v2 **client,
+                                              const uint8_t *reply,
+                                              size_t reply_len,
+                                              struct latkex_bytes **message,
+                                              uint8_t *keys,
+                                              size_t keys_len);
+
+// Wipes and frees a client that will get no reply.
+void latkex_client_v2_free(struct latkex_client_v2 *client);
+
+// Wipes and frees a responder that will give no reply.
+void latkex_responder_v2_free(struct latkex_responder_v2 *responder);
 
 // Looks a scheme up, ignoring case, `-` and `_`. If in doubt, take "X25519MLKEM768".
 enum latkex_status latkex_kem_new(const char *name, struct latkex_kem **kem);

@@ -7,10 +7,18 @@ use latkex_kernels::secret::SecretVec;
 use crate::arguments::{Slot, borrow, free};
 use crate::status::{Result, Status, guard};
 
-/// A key in some form, in memory that the library owns and wipes.
+/// A key in some form, or a message, in memory that the library owns and wipes.
 pub struct Bytes {
     /// The contents, and then a zero byte.
     terminated: SecretVec,
+}
+
+impl Bytes {
+    pub(crate) fn copy_of(contents: &[u8]) -> Self {
+        let mut terminated = SecretVec::zeroed(contents.len() + 1);
+        terminated[..contents.len()].copy_from_slice(contents);
+        Self { terminated }
+    }
 }
 
 /// The body of every function that writes a key out. It relies on the contract in the crate's documentation.
@@ -23,11 +31,7 @@ pub(crate) unsafe fn export<Key, Form: AsRef<[u8]>>(
     guard(|| {
         // SAFETY: the caller keeps the contract.
         let (bytes_out, key) = unsafe { (Slot::for_handle(bytes, name)?, borrow(key, "key")?) };
-        let form = write(key)?;
-        let contents = form.as_ref();
-        let mut terminated = SecretVec::zeroed(contents.len() + 1);
-        terminated[..contents.len()].copy_from_slice(contents);
-        bytes_out.give(Bytes { terminated });
+        bytes_out.give(Bytes::copy_of(write(key)?.as_ref()));
         Ok(())
     })
 }

@@ -5,7 +5,7 @@ use std::ffi::{CString, c_char};
 use latkex_onion::{Descriptor, Relay};
 
 use crate::arguments::{KeysOutput, Output, Slot, array, borrow, c_name, consume, free, input, input_within, text};
-use crate::status::{Status, guard};
+use crate::status::{Result, Status, guard};
 
 /// The length of a relay's identity.
 pub const LATKEX_RELAY_ID_LEN: usize = 20;
@@ -54,6 +54,23 @@ impl From<latkex_onion::Handshake> for Handshake {
     fn from(handshake: latkex_onion::Handshake) -> Self {
         Self { name: c_name(handshake.name()), handshake }
     }
+}
+
+/// The relay with this identity and these keys. It relies on the contract in the crate's documentation.
+pub(crate) unsafe fn relay_from(
+    id: *const u8,
+    id_len: usize,
+    keys: *const OnionKey,
+    key_count: usize,
+) -> Result<Relay> {
+    // SAFETY: the caller keeps the contract.
+    let (id, keys) = unsafe {
+        (*array(id, id_len, "relay_id")?, input_within(keys, key_count, 1..=LATKEX_MAX_ONION_KEYS, "onion_keys")?)
+    };
+    let import = |key: &OnionKey| latkex_onion::OnionKey::from_pair(&key.secret_key, &key.public_key);
+    let mut relay = Relay::new(id, import(&keys[0]));
+    keys[1..].iter().for_each(|key| relay.add_key(import(key)));
+    Ok(relay)
 }
 
 /// Looks a handshake up: "ntor", "null", or schemes' names joined by `+`, such as "mlkem768". Weak schemes, and those
@@ -167,21 +184,16 @@ pub unsafe extern "C" fn latkex_handshake_respond(
 ) -> Status {
     guard(|| {
         // SAFETY: the caller keeps the contract.
-        let (handshake, id, onion_keys, request, reply_out, keys_out) = unsafe {
+        let (handshake, relay, request, reply_out, keys_out) = unsafe {
             let handshake = &borrow(handshake, "handshake")?.handshake;
             (
                 handshake,
-                *array(relay_id, relay_id_len, "relay_id")?,
-                input_within(onion_keys, onion_key_count, 1..=LATKEX_MAX_ONION_KEYS, "onion_keys")?,
+                relay_from(relay_id, relay_id_len, onion_keys, onion_key_count)?,
                 input(request, request_len, handshake.request_len(), "request")?,
                 Output::new(reply, reply_len, handshake.reply_len(), "reply")?,
                 KeysOutput::new(keys, keys_len, "keys")?,
             )
         };
-        let import = |key: &OnionKey| latkex_onion::OnionKey::from_pair(&key.secret_key, &key.public_key);
-        let mut relay = Relay::new(id, import(&onion_keys[0]));
-        onion_keys[1..].iter().for_each(|key| relay.add_key(import(key)));
-
         let (reply, stream) = handshake.respond(&relay, request)?;
         keys_out.fill(|keys| Ok(stream.fill(keys)?))?;
         reply_out.write(reply);

@@ -26,7 +26,7 @@ pub struct Secret {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(non_camel_case_types, reason = "these are the names in C")]
 pub enum Maturity {
-    /// Standardised.
+    /// Fit for production.
     LATKEX_STANDARD = 0,
     /// From a research paper.
     LATKEX_RESEARCH = 1,

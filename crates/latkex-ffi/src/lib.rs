@@ -24,6 +24,7 @@
 mod arguments;
 mod bytes;
 mod handshake;
+mod handshake_v2;
 mod kem;
 mod private_key;
 mod public_key;
@@ -31,6 +32,7 @@ mod status;
 
 pub use bytes::*;
 pub use handshake::*;
+pub use handshake_v2::*;
 pub use kem::*;
 pub use private_key::*;
 pub use public_key::*;

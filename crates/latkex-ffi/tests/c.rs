@@ -59,6 +59,12 @@ fn the_c_tests_of_keys_pass() {
 
 #[test]
 #[cfg(unix)]
+fn the_c_tests_of_the_second_handshake_pass() {
+    assert_eq!(output_of("tests/handshake_v2.c", &[]), "4 handshakes passed\n");
+}
+
+#[test]
+#[cfg(unix)]
 fn the_example_of_a_stored_key_makes_one_and_reads_any() {
     use std::os::unix::fs::PermissionsExt;
 

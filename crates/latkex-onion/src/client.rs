@@ -4,12 +4,13 @@ use std::fmt;
 
 use getrandom::SysRng;
 use latkex::x25519;
-use latkex::{PublicKey, Secret, SharedSecret};
+use latkex::{PublicKey, Secret};
 use latkex_kernels::guard::guarded;
 use latkex_kernels::secret::{Choice, declassify_choice, equal};
 use rand_core::TryCryptoRng;
 
 use crate::keys::OneTimeKey;
+use crate::one_time::ClientKeys;
 use crate::schedule::{DEPTH, Exchange, Request};
 use crate::{AUTH_LEN, Descriptor, Error, Handshake, KeyStream};
 
@@ -25,8 +26,7 @@ use crate::{AUTH_LEN, Descriptor, Error, Handshake, KeyStream};
 pub struct Client {
     handshake: Handshake,
     request: Vec<u8>,
-    key: OneTimeKey,
-    kem_keys: Vec<Secret>,
+    keys: ClientKeys,
 }
 
 impl Handshake {
@@ -41,11 +41,8 @@ impl Handshake {
         relay: &Descriptor,
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<(Client, Vec<u8>), Error> {
-        guarded(DEPTH, || {
-            let key = OneTimeKey::generate_with_rng(rng)?;
-            let pairs = self.kems().iter().map(|kem| kem.generate_with_rng(rng)).collect::<Result<_, _>>()?;
-            Ok(self.start_from(relay, key, pairs))
-        })
+        let (keys, request) = guarded(DEPTH, || ClientKeys::generate(self.kems(), relay, rng))?;
+        Ok(self.start_from(keys, request))
     }
 
     /// As [`start_with_rng`](Self::start_with_rng), with the key pairs of a test vector. Not a stable interface.
@@ -61,15 +58,12 @@ impl Handshake {
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<(Client, Vec<u8>), Error> {
         assert!(pairs.iter().map(|(secret, _)| secret.kem()).eq(self.kems()), "the keys are for other KEMs");
-        Ok(self.start_from(relay, OneTimeKey::generate_with_rng(rng)?, pairs))
+        let (keys, request) = ClientKeys::from_pairs(relay, OneTimeKey::generate_with_rng(rng)?, pairs);
+        Ok(self.start_from(keys, request))
     }
 
-    fn start_from(&self, relay: &Descriptor, key: OneTimeKey, pairs: Vec<(Secret, PublicKey)>) -> (Client, Vec<u8>) {
-        let mut request = Vec::with_capacity(self.request_len());
-        request.extend(relay.id.iter().chain(&relay.onion_key).chain(key.public()));
-        pairs.iter().for_each(|(_, public)| request.extend_from_slice(public.as_ref()));
-        let kem_keys = pairs.into_iter().map(|(secret, _)| secret).collect();
-        (Client { handshake: self.clone(), request: request.clone(), key, kem_keys }, request)
+    fn start_from(&self, keys: ClientKeys, request: Vec<u8>) -> (Client, Vec<u8>) {
+        (Client { handshake: self.clone(), request: request.clone(), keys }, request)
     }
 }
 
@@ -88,28 +82,11 @@ impl Client {
         let (relay_key, rest) = reply.split_first_chunk().expect("a reply holds Y");
         let (ciphertexts, auth) = rest.split_at(rest.len() - AUTH_LEN);
 
-        let (static_secret, static_is_sound) = x25519::agree(self.key.secret(), request.onion_key);
-        let (one_time_secret, one_time_is_sound) = x25519::agree(self.key.secret(), relay_key);
-        let mut is_sound = Choice::from_u8_lsb(u8::from(static_is_sound & one_time_is_sound));
+        let (static_secret, static_is_sound) = x25519::agree(self.keys.curve.secret(), request.onion_key);
+        let (one_time, one_time_is_sound) = self.keys.receive(relay_key, ciphertexts);
+        let is_sound = Choice::from_u8_lsb(u8::from(static_is_sound)) & one_time_is_sound;
 
-        let mut unread = ciphertexts;
-        let mut kem_secrets = Vec::with_capacity(self.kem_keys.len());
-        for (kem, key) in self.handshake.kems().iter().zip(self.kem_keys) {
-            let ciphertext = unread.split_off(..kem.ciphertext_len()).expect("a reply holds every ciphertext");
-            // A KEM that reports a failure has made it public already. The key dies here, so nobody can build on it.
-            let secret = key.decapsulate(ciphertext);
-            is_sound &= Choice::from_u8_lsb(u8::from(secret.is_ok()));
-            kem_secrets.push(secret.unwrap_or_else(|_| SharedSecret::from_bytes(&vec![0; kem.shared_secret_len()])));
-        }
-
-        let exchange = Exchange {
-            request,
-            relay_key,
-            ciphertexts,
-            static_secret: &static_secret,
-            one_time_secret: &one_time_secret,
-            kem_secrets: &kem_secrets,
-        };
+        let exchange = Exchange { request, relay_key, ciphertexts, static_secret: &static_secret, one_time: &one_time };
         let (expected_auth, keys) = exchange.conclude(&self.handshake);
         // Public: the caller is told, and only of all the checks together.
         if declassify_choice(is_sound & equal(&expected_auth, auth)) { Ok(keys) } else { Err(Error::Authentication) }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::MAX_KEYS_LEN;
+use crate::v2::MAX_MESSAGE_LEN;
 
 /// Why a handshake could not be set up or completed.
 #[derive(Debug)]
@@ -34,6 +35,20 @@ pub enum Error {
     Randomness(String),
     /// A KEM's name is unknown, or the KEM refused the client's key.
     Kem(latkex::Error),
+    /// A request or a reply of version 2 is too short for its fixed fields, or carries too long a message.
+    #[non_exhaustive]
+    LengthOutOfRange {
+        /// The length that it has with an empty message.
+        least: usize,
+        /// The length of what was given.
+        actual: usize,
+    },
+    /// The caller's message has this length, which is more than [`MAX_MESSAGE_LEN`].
+    MessageTooLong(usize),
+    /// A request of version 2 fails its MAC: it was altered, or is of another handshake.
+    RequestMac,
+    /// The relay's onion key has small order, so anyone could read a message to it.
+    SmallOrderOnionKey,
 }
 
 impl Error {
@@ -44,8 +59,15 @@ impl Error {
             | Self::WrongRelay
             | Self::UnknownOnionKey
             | Self::SmallOrderKey
-            | Self::Authentication => true,
-            Self::WeakKem(_) | Self::ShortSecret(_) | Self::KeyLength(_) | Self::Randomness(_) => false,
+            | Self::Authentication
+            | Self::LengthOutOfRange { .. }
+            | Self::RequestMac
+            | Self::SmallOrderOnionKey => true,
+            Self::WeakKem(_)
+            | Self::ShortSecret(_)
+            | Self::KeyLength(_)
+            | Self::MessageTooLong(_)
+            | Self::Randomness(_) => false,
             Self::Kem(error) => error.is_peer_fault(),
         }
     }
@@ -72,6 +94,15 @@ impl fmt::Display for Error {
             }
             Self::Randomness(why) => write!(f, "the random source failed: {why}"),
             Self::Kem(error) => error.fmt(f),
+            Self::LengthOutOfRange { least, actual } => {
+                let most = least + MAX_MESSAGE_LEN;
+                write!(f, "the handshake message has {actual} bytes, but should have {least} to {most}")
+            }
+            Self::MessageTooLong(len) => {
+                write!(f, "the message has {len} bytes, but a handshake carries at most {MAX_MESSAGE_LEN}")
+            }
+            Self::RequestMac => f.write_str("the request fails its MAC: it was altered, or is of another handshake"),
+            Self::SmallOrderOnionKey => f.write_str("the relay's onion key has small order"),
         }
     }
 }

@@ -35,6 +35,11 @@ impl Handshake {
     ///
     /// Refuses a weak KEM, and one whose secret has under 32 bytes.
     pub fn hybrid(kems: impl IntoIterator<Item = Kem>) -> Result<Self, Error> {
+        Self::labelled(kems, 1)
+    }
+
+    /// The hybrid whose protocol label ends in `version`.
+    pub(crate) fn labelled(kems: impl IntoIterator<Item = Kem>, version: u8) -> Result<Self, Error> {
         let kems: Vec<Kem> = kems.into_iter().collect();
         for kem in &kems {
             if kem.status() == Status::Weak {
@@ -46,17 +51,13 @@ impl Handshake {
         }
         let names: Vec<String> = kems.iter().map(|kem| kem.name().to_ascii_lowercase().replace('-', "")).collect();
         let name = if kems.is_empty() { "null".into() } else { names.join("+") };
-        let protocol_id = format!("hybrid-x25519-{name}-sha256-1");
+        let protocol_id = format!("hybrid-x25519-{name}-sha256-{version}");
         Ok(Self(Arc::new(Instance { is_ntor: false, kems, name, protocol_id })))
     }
 
     /// `ntor`, `null`, or names from [`Kem::by_name`] joined by `+`. Case, and spaces around a name, don't matter.
     pub fn by_name(name: &str) -> Result<Self, Error> {
-        match name.trim() {
-            name if name.eq_ignore_ascii_case("ntor") => Ok(Self::ntor()),
-            name if name.eq_ignore_ascii_case("null") => Self::hybrid([]),
-            name => Self::hybrid(name.split('+').map(|kem| Kem::by_name(kem.trim())).collect::<Result<Vec<_>, _>>()?),
-        }
+        if name.trim().eq_ignore_ascii_case("ntor") { Ok(Self::ntor()) } else { Self::hybrid(kems_named(name)?) }
     }
 
     /// The handshake that has this type number in CREATE2 cells.
@@ -98,6 +99,14 @@ impl Handshake {
     pub fn reply_len(&self) -> usize {
         KEY_LEN + self.kems().iter().map(Kem::ciphertext_len).sum::<usize>() + AUTH_LEN
     }
+}
+
+/// The KEMs of a hybrid: none for `null`, and otherwise those whose names are joined by `+`.
+pub(crate) fn kems_named(names: &str) -> Result<Vec<Kem>, latkex::Error> {
+    if names.trim().eq_ignore_ascii_case("null") {
+        return Ok(Vec::new());
+    }
+    names.split('+').map(|name| Kem::by_name(name.trim())).collect()
 }
 
 impl FromStr for Handshake {

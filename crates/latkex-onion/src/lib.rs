@@ -3,7 +3,8 @@
 //!
 //! In one round trip, an anonymous client agrees on keys with a relay whose X25519 *onion key* it knows. The hybrid
 //! handshake mixes in a fresh secret from each of any number of KEMs, so that a recording stays secret while X25519 or
-//! any one of them holds. Authentication rests on X25519 alone.
+//! any one of them holds. Authentication rests on X25519 alone. The second version, in [`v2`], also carries a message
+//! each way.
 //!
 //! ```
 //! use latkex_onion::{Handshake, OnionKey, Relay};
@@ -24,9 +25,12 @@
 mod client;
 mod error;
 mod handshake;
+mod hash;
 mod keys;
+mod one_time;
 mod relay;
 mod schedule;
+pub mod v2;
 
 pub use client::Client;
 pub use error::Error;

@@ -6,7 +6,8 @@ use latkex_kernels::guard::guarded;
 use latkex_kernels::secret::declassify;
 use rand_core::TryCryptoRng;
 
-use crate::keys::OneTimeKey;
+use crate::hash::Key;
+use crate::one_time;
 use crate::schedule::{DEPTH, Exchange, Request};
 use crate::{Error, Handshake, ID_LEN, KEY_LEN, KeyStream, OnionKey};
 
@@ -48,11 +49,14 @@ impl Relay {
         Descriptor { id: self.id, onion_key: *self.keys.last().expect("a relay has a key").public() }
     }
 
-    fn key_for(&self, request: &Request) -> Result<&OnionKey, Error> {
+    /// DH(a, X), for the onion key that `request` names.
+    pub(crate) fn static_secret(&self, request: &Request) -> Result<Key, Error> {
         if *request.id != self.id {
             return Err(Error::WrongRelay);
         }
-        self.keys.iter().find(|key| key.public() == request.onion_key).ok_or(Error::UnknownOnionKey)
+        let key = self.keys.iter().find(|key| key.public() == request.onion_key).ok_or(Error::UnknownOnionKey)?;
+        let (secret, is_sound) = x25519::agree(key.secret(), request.client_key);
+        if is_sound { Ok(secret) } else { Err(Error::SmallOrderKey) }
     }
 }
 
@@ -70,43 +74,21 @@ impl Handshake {
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<(Vec<u8>, KeyStream), Error> {
         Error::check_length(request, self.request_len())?;
-        let request = Request::split(request);
-        let onion_key = relay.key_for(&request)?;
-        guarded(DEPTH, || self.answer(onion_key, request, rng))
+        guarded(DEPTH, || self.answer(relay, Request::split(request), rng))
     }
 
     fn answer(
         &self,
-        onion_key: &OnionKey,
+        relay: &Relay,
         request: Request,
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<(Vec<u8>, KeyStream), Error> {
-        let key = OneTimeKey::generate_with_rng(rng)?;
-        let (static_secret, static_is_sound) = x25519::agree(onion_key.secret(), request.client_key);
-        let (one_time_secret, one_time_is_sound) = x25519::agree(key.secret(), request.client_key);
-        if !(static_is_sound & one_time_is_sound) {
-            return Err(Error::SmallOrderKey);
-        }
-
+        let static_secret = relay.static_secret(&request)?;
         let mut reply = Vec::with_capacity(self.reply_len());
-        reply.extend_from_slice(key.public());
-        let mut unread = request.kem_keys;
-        let mut kem_secrets = Vec::with_capacity(self.kems().len());
-        for kem in self.kems() {
-            let public = unread.split_off(..kem.public_key_len()).expect("a request holds every key");
-            let (ciphertext, secret) = kem.encapsulate_with_rng(public, rng)?;
-            reply.extend_from_slice(ciphertext.as_ref());
-            kem_secrets.push(secret);
-        }
+        let one_time = one_time::encapsulate(self.kems(), request.client_key, request.kem_keys, &mut reply, rng)?;
+        let (relay_key, ciphertexts) = reply.split_first_chunk().expect("the reply holds Y");
 
-        let exchange = Exchange {
-            request,
-            relay_key: key.public(),
-            ciphertexts: &reply[KEY_LEN..],
-            static_secret: &static_secret,
-            one_time_secret: &one_time_secret,
-            kem_secrets: &kem_secrets,
-        };
+        let exchange = Exchange { request, relay_key, ciphertexts, static_secret: &static_secret, one_time: &one_time };
         let (mut auth, keys) = exchange.conclude(self);
         // Public: it goes to the client.
         declassify(&mut auth);

@@ -25,7 +25,7 @@ mod tls;
 
 pub use backends::backends;
 pub use c_api::c_api;
-pub use circuits::circuits;
+pub use circuits::{circuits, circuits_v2};
 pub use key_files::key_files;
 pub use messages::messages;
 pub use names::names;

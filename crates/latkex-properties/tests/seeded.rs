@@ -49,6 +49,7 @@ seeded! {
         seed accepted, seed refused, plaintext refused, decrypted, not decrypted";
     key_files, 600: "secret key accepted, public key accepted, file refused, key refused";
     circuits, 150: "agreed, request refused, reply refused";
+    circuits_v2, 150: "agreed, request refused, reply refused";
     c_api, 600: "failed, described, encapsulated, decapsulated, derived, responded, finished, private key used, \
         public key used";
     openssl_config, 4000: "restored, plan refused, markers refused, edited block, groups merged, hello accepted, \

@@ -90,6 +90,7 @@ fn run_under_valgrind(prefix: &Path, scratch: &Path) -> Result<()> {
         ("examples/stored_key.c", Some("key.pem"), "shared", &shared),
         ("tests/api.c", None, "shared", &shared),
         ("tests/keys.c", None, "shared", &shared),
+        ("tests/handshake_v2.c", None, "shared", &shared),
     ] {
         let mut compiler = Command::new("gcc");
         compiler.args(["-g", "-pthread", "-o"]).arg(&program).arg(package().join(source));

@@ -1,12 +1,9 @@
 //! A circuit with Tor's classic relay encryption.
 
-use aes::Aes128;
-use ctr::Ctr128BE;
-use ctr::cipher::{KeyIvInit, StreamCipher};
-use latkex_onion::{Client, Handshake, KeyStream};
-use sha1::{Digest, Sha1};
+use latkex_onion::{Client, Handshake, v2};
 
 use crate::framing::{self, CELL_BODY, Cell, RELAY, RELAY_EARLY};
+use crate::hop::Hop;
 use crate::link::Link;
 use crate::network::TestRelay;
 
@@ -20,38 +17,6 @@ pub const EXTENDED2: u8 = 15;
 
 /// A relay message is `command || 0 (2) || stream (2) || digest (4) || length (2) || data`.
 const DIGEST: std::ops::Range<usize> = 5..9;
-
-struct Direction {
-    cipher: Ctr128BE<Aes128>,
-    hash: Sha1,
-}
-
-impl Direction {
-    fn new(hash_seed: &[u8], key: &[u8]) -> Self {
-        Self { cipher: KeyIvInit::new_from_slices(key, &[0; 16]).unwrap(), hash: Sha1::new_with_prefix(hash_seed) }
-    }
-
-    /// The running digest after `body`, whose own digest field is zero.
-    fn absorb(&mut self, body: &[u8]) -> Vec<u8> {
-        self.hash.update(body);
-        self.hash.clone().finalize()[..DIGEST.len()].to_vec()
-    }
-}
-
-struct Hop {
-    forward: Direction,
-    backward: Direction,
-}
-
-impl From<KeyStream> for Hop {
-    fn from(keys: KeyStream) -> Self {
-        let keys = keys.take::<72>();
-        Self {
-            forward: Direction::new(&keys[..20], &keys[40..56]),
-            backward: Direction::new(&keys[20..40], &keys[56..]),
-        }
-    }
-}
 
 /// It talks only to its last hop.
 pub struct Circuit {
@@ -70,7 +35,7 @@ impl Circuit {
     pub fn from_answer(client: Client, handshake: &Handshake, answer: &Cell) -> Self {
         let reply = &answer.body[2..][..handshake.reply_len()];
         assert_eq!(answer.to_bytes(), Cell::created(answer.circuit, reply).to_bytes());
-        Self { number: answer.circuit, hops: vec![client.finish(reply).unwrap().into()] }
+        Self { number: answer.circuit, hops: vec![Hop::with_short_keys(client.finish(reply).unwrap())] }
     }
 
     pub fn extend(&mut self, link: &mut Link, relay: &TestRelay, handshake: &Handshake) {
@@ -81,7 +46,39 @@ impl Circuit {
 
     pub fn finish_extension(&mut self, link: &mut Link, client: Client) {
         let reply = framing::join_extended2(|| self.expect(link, EXTENDED2));
-        self.hops.push(client.finish(&reply).unwrap().into());
+        self.hops.push(Hop::with_short_keys(client.finish(&reply).unwrap()));
+    }
+
+    /// Version 2, with ntor-v3's `extensions`. Also returns the relay's.
+    pub fn create_v2(
+        link: &mut Link,
+        relay: &TestRelay,
+        handshake: &v2::Handshake,
+        extensions: &[u8],
+    ) -> (Self, Vec<u8>) {
+        let number = link.new_circuit_number();
+        let (client, request) = handshake.start(&relay.descriptor, extensions).unwrap();
+        link.send(&Cell::create(number, handshake.tor_type().unwrap(), &request));
+        let cell = link.receive();
+        let reply = &cell.body[2..][..usize::from(u16::from_be_bytes([cell.body[0], cell.body[1]]))];
+        assert_eq!(cell.to_bytes(), Cell::created(number, reply).to_bytes());
+        let (answer, keys) = client.finish(reply).unwrap();
+        (Self { number, hops: vec![Hop::with_long_keys(keys)] }, answer.as_ref().into())
+    }
+
+    /// As [`Circuit::create_v2`], for a further hop.
+    pub fn extend_v2(
+        &mut self,
+        link: &mut Link,
+        relay: &TestRelay,
+        handshake: &v2::Handshake,
+        extensions: &[u8],
+    ) -> Vec<u8> {
+        let (client, request) = handshake.start(&relay.descriptor, extensions).unwrap();
+        self.send_fragments(link, &framing::extend2(&relay.specifiers(), handshake.tor_type().unwrap(), &request));
+        let (answer, keys) = client.finish(&framing::join_extended2(|| self.expect(link, EXTENDED2))).unwrap();
+        self.hops.push(Hop::with_long_keys(keys));
+        answer.as_ref().into()
     }
 
     /// Sends EXTEND2 messages, only the first of them in RELAY_EARLY.
@@ -94,7 +91,7 @@ impl Circuit {
     pub fn send(&mut self, link: &mut Link, cell_command: u8, command: u8, stream: u8, data: &[u8]) {
         let mut body = [vec![command, 0, 0, 0, stream, 0, 0, 0, 0], framing::with_length(data)].concat();
         body.resize(CELL_BODY, 0);
-        let digest = self.hops.last_mut().unwrap().forward.absorb(&body);
+        let digest = self.hops.last_mut().unwrap().forward.absorb(&body, DIGEST.len());
         body[DIGEST].copy_from_slice(&digest);
         self.hops.iter_mut().rev().for_each(|hop| hop.forward.cipher.apply_keystream(&mut body));
         link.send(&Cell { circuit: self.number, command: cell_command, body });
@@ -107,7 +104,11 @@ impl Circuit {
         self.hops.iter_mut().for_each(|hop| hop.backward.cipher.apply_keystream(&mut body));
         let digest = body[DIGEST].to_vec();
         body[DIGEST].fill(0);
-        assert_eq!(digest, self.hops.last_mut().unwrap().backward.absorb(&body), "the keys differ from the relay's");
+        assert_eq!(
+            digest,
+            self.hops.last_mut().unwrap().backward.absorb(&body, DIGEST.len()),
+            "the keys differ from the relay's"
+        );
         (body[0], body[11..][..usize::from(u16::from_be_bytes([body[9], body[10]]))].to_vec())
     }
 

@@ -4,8 +4,10 @@
 
 mod circuit;
 mod framing;
+mod hop;
 mod link;
 mod network;
+mod second_version;
 
 use circuit::{Circuit, DROP, EXTEND2};
 use framing::{CREATE2V, Cell, DESTROY, EXTEND2_PREFIX, RELAY, RELAY_EARLY};
@@ -124,6 +126,30 @@ fn a_bad_large_cell_closes_only_its_circuit() {
     let circuit = link.new_circuit_number();
     link.send(&Cell { circuit, command: CREATE2V, body: [body(0x0104, &request), vec![1; 100]].concat() });
     Circuit::from_answer(client, &mlkem768(), &link.receive()).assert_reaches(link, &relay);
+}
+
+#[test]
+#[ignore = "needs Tor: cargo xtask tor"]
+fn a_large_cell_is_not_passed_to_a_relay_that_does_not_advertise_them() {
+    let ([first, second, _], [stock, ..]) = (TestRelay::three("PATCHED"), TestRelay::three("STOCK"));
+    let link = &mut Link::open(&first);
+    let mut bystander = Circuit::create(link, &first, &mlkem768());
+    bystander.extend(link, &stock, &Handshake::ntor());
+
+    // A stock relay ignores CREATE2V, so if that were sent, no answer would come. The shortest request that needs it is
+    // refused whatever its type.
+    let refusals = || first.log().matches("is for a relay that does not advertise hybrid handshakes").count();
+    for (kind, len) in [(0x0104, 1268), (0x0204, 1301), (0x0999, 506)] {
+        let (mut circuit, before) = (Circuit::create(link, &first, &mlkem768()), refusals());
+        circuit.send_fragments(link, &framing::extend2(&stock.specifiers(), kind, &vec![7; len]));
+        assert_destroyed(link, circuit.number, PROTOCOL_VIOLATION, "a large cell for a stock relay");
+        assert_eq!(refusals(), before + 1);
+    }
+
+    bystander.assert_reaches(link, &stock);
+    let mut circuit = Circuit::create(link, &first, &mlkem768());
+    circuit.extend(link, &second, &mlkem768());
+    circuit.assert_reaches(link, &second);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The relays that `cargo xtask tor` has started.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use latkex_onion::Descriptor;
@@ -10,6 +10,7 @@ pub struct TestRelay {
     pub port: u16,
     pub descriptor: Descriptor,
     ed25519_id: Vec<u8>,
+    folder: PathBuf,
 }
 
 impl TestRelay {
@@ -32,7 +33,12 @@ impl TestRelay {
             port: port.parse().unwrap(),
             descriptor: Descriptor { id, onion_key: last_key_in("secret_onion_key_ntor") },
             ed25519_id: last_key_in("ed25519_master_id_public_key").into(),
+            folder: folder.into(),
         }
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.join("log")).unwrap()
     }
 
     /// Its IPv4 address and port, and its two identities.

@@ -23,7 +23,7 @@ pub fn backends() -> Vec<Seed> {
 }
 
 pub fn circuits() -> Vec<Seed> {
-    // Every other relay has a second onion key.
+    // The flag gives every other relay a second onion key. In version 2, it passes the request by a harmless damage.
     let seed = |(index, handshake): (usize, Script)| handshake.rng().flag(index % 2 == 1).reaching("agreed");
     every_handshake().enumerate().map(seed).collect()
 }

@@ -33,6 +33,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "backends", check: crate::backends, seeds: exchanges::backends },
     Target { name: "c_api", check: crate::c_api, seeds: exchanges::c_api },
     Target { name: "circuits", check: crate::circuits, seeds: exchanges::circuits },
+    Target { name: "circuits_v2", check: crate::circuits_v2, seeds: exchanges::circuits },
     Target { name: "key_files", check: crate::key_files, seeds: key_files::seeds },
     Target { name: "messages", check: crate::messages, seeds: exchanges::messages },
     Target { name: "names", check: crate::names, seeds: names::seeds },

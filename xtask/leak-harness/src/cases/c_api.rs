@@ -9,7 +9,7 @@ use latkex::Kem;
 use latkex_ffi::*;
 use latkex_kernels::secret::{SecretVec, declassify};
 
-use super::circuits::send_request;
+use super::circuits::{MESSAGE_LEN, send_request};
 use crate::Session;
 
 /// Calls a function as a step, which must succeed. A buffer in brackets stands for its pointer and its length.
@@ -27,6 +27,11 @@ macro_rules! step {
         // SAFETY: each buffer comes with its length, and each handle is live.
         assert_eq!($session.step(stringify!($function), || unsafe { $function($($done),*) }), Status::LATKEX_OK)
     };
+}
+
+fn contents<'a>(bytes: *mut Bytes) -> &'a [u8] {
+    // SAFETY: each case frees its handles at its end, when their contents are no longer used.
+    unsafe { slice::from_raw_parts(latkex_bytes_data(bytes), latkex_bytes_len(bytes)) }
 }
 
 pub fn exchange(scheme: &Kem, session: &mut Session) {
@@ -55,9 +60,6 @@ pub fn stored_key(scheme: &Kem, session: &mut Session) {
     let (mut keys, mut forms, mut raw) = ([null_mut(); 5], [null_mut(); 4], null_mut());
     let mut ciphertext = vec![0; scheme.ciphertext_len()];
     let [mut sent, mut received] = [(); 2].map(|()| SecretVec::zeroed(scheme.shared_secret_len()));
-    // SAFETY: each handle is live until the end, when its contents are no longer used.
-    let contents =
-        |bytes: *mut Bytes| unsafe { slice::from_raw_parts(latkex_bytes_data(bytes), latkex_bytes_len(bytes)) };
 
     // SAFETY: the name ends in a zero byte.
     assert_eq!(unsafe { latkex_kem_new(name.as_ptr(), &mut kem) }, Status::LATKEX_OK);
@@ -114,11 +116,46 @@ pub fn circuit(described: &latkex_onion::Handshake, session: &mut Session) {
     step!(session, latkex_onion_key_generate({ &mut onion_keys[0] }));
     let mut onion_key = onion_keys[0].public_key;
     step!(session, latkex_handshake_start(handshake, [id], [onion_key], { &mut client }, [request]));
-    send_request(described, &request, session);
+    send_request(described.kems(), &request, session);
     step!(session, latkex_handshake_respond(handshake, [id], [onion_keys], [request], [reply], [theirs]));
     session.send(&reply);
     step!(session, latkex_handshake_finish({ &mut client }, [reply], [ours]));
     assert!(session.same(&ours, &theirs));
     // SAFETY: the handle is live, and freed once.
     unsafe { latkex_handshake_free(handshake) };
+}
+
+pub fn circuit_with_messages(described: &latkex_onion::v2::Handshake, session: &mut Session) {
+    let name = CString::new(described.name()).unwrap();
+    let (mut handshake, mut client, mut responder) = (null_mut(), null_mut(), null_mut());
+    let [mut heard, mut told] = [null_mut(); 2];
+    let [mut question, mut answer] = [(); 2].map(|()| session.draw(MESSAGE_LEN));
+    let mut request = vec![0; described.request_overhead() + MESSAGE_LEN];
+    let mut reply = vec![0; described.reply_overhead() + MESSAGE_LEN];
+    let [mut theirs, mut ours] = [(); 2].map(|()| SecretVec::zeroed(244));
+    let mut id = [7; LATKEX_RELAY_ID_LEN];
+    let mut onion_keys = [OnionKey { secret_key: [0; _], public_key: [0; _] }];
+
+    // SAFETY: the name ends in a zero byte.
+    assert_eq!(unsafe { latkex_handshake_v2_new(name.as_ptr(), &mut handshake) }, Status::LATKEX_OK);
+    step!(session, latkex_onion_key_generate({ &mut onion_keys[0] }));
+    let mut onion_key = onion_keys[0].public_key;
+    step!(session, latkex_handshake_v2_start(handshake, [id], [onion_key], [question], { &mut client }, [request]));
+    send_request(described.kems(), &request, session);
+    step!(
+        session,
+        latkex_handshake_v2_open(handshake, [id], [onion_keys], [request], { &mut responder }, { &mut heard })
+    );
+    step!(session, latkex_handshake_v2_respond({ &mut responder }, [answer], [reply], [theirs]));
+    session.send(&reply);
+    step!(session, latkex_handshake_v2_finish({ &mut client }, [reply], { &mut told }, [ours]));
+    assert!(session.same(&ours, &theirs));
+    assert!(session.same(contents(heard), &question));
+    assert!(session.same(contents(told), &answer));
+    // SAFETY: each handle is live, and freed once.
+    unsafe {
+        session.step("latkex_bytes_free", || latkex_bytes_free(heard));
+        session.step("latkex_bytes_free", || latkex_bytes_free(told));
+        latkex_handshake_v2_free(handshake);
+    }
 }

@@ -2,10 +2,14 @@
 
 use std::hint::black_box;
 
+use latkex::Kem;
 use latkex_kernels::secret::SecretVec;
-use latkex_onion::{Handshake, ID_LEN, KEY_LEN, KeyStream, OnionKey, Relay};
+use latkex_onion::{Handshake, ID_LEN, KEY_LEN, KeyStream, OnionKey, Relay, v2};
 
 use crate::Session;
+
+/// More than one hash of pad.
+pub const MESSAGE_LEN: usize = 48;
 
 /// One handshake that succeeds, one whose reply is altered, and one whose keys are taken by value.
 pub fn handshakes(handshake: &Handshake, session: &mut Session) {
@@ -15,12 +19,7 @@ pub fn handshakes(handshake: &Handshake, session: &mut Session) {
     let relay = session.step("Relay::new", || Relay::new([7; ID_LEN], imported.clone()));
 
     let (theirs, ours) = attempt(handshake, &relay, true, session);
-    let [theirs, ours] = [theirs, ours.unwrap()].map(|stream| {
-        let mut keys = SecretVec::zeroed(96);
-        session.step("fill", || stream.fill(&mut keys)).unwrap();
-        keys
-    });
-    assert!(session.same(&ours, &theirs));
+    assert_same_keys([theirs, ours.unwrap()], session);
 
     let (theirs, ours) = attempt(handshake, &relay, false, session);
     assert!(ours.is_none());
@@ -39,7 +38,7 @@ fn attempt(
 ) -> (KeyStream, Option<KeyStream>) {
     let descriptor = relay.descriptor();
     let (client, request) = session.step("start", || handshake.start(&descriptor)).unwrap();
-    send_request(handshake, &request, session);
+    send_request(handshake.kems(), &request, session);
     let (mut reply, theirs) = session.step("respond", || handshake.respond(relay, &request)).unwrap();
     session.send(&reply);
     if !honest {
@@ -49,9 +48,48 @@ fn attempt(
     (theirs, session.step("finish", || client.finish(&reply)).ok())
 }
 
-pub fn send_request(handshake: &Handshake, mut request: &[u8], session: &mut Session) {
+/// Version 2: one handshake that succeeds, one whose reply is altered, and an altered request. The messages are secret.
+pub fn handshakes_with_messages(handshake: &v2::Handshake, session: &mut Session) {
+    let relay = Relay::new([7; ID_LEN], session.step("generate", OnionKey::generate).unwrap());
+    let descriptor = relay.descriptor();
+    for honest in [true, false] {
+        let [question, answer] = [(); 2].map(|()| session.draw(MESSAGE_LEN));
+        let (client, request) = session.step("start", || handshake.start(&descriptor, &question)).unwrap();
+        send_request(handshake.kems(), &request, session);
+        let (responder, heard) = session.step("open", || handshake.open(&relay, &request)).unwrap();
+        let (reply, theirs) = session.step("respond", || responder.respond(&answer)).unwrap();
+        session.send(&reply);
+        assert!(session.same(heard.as_ref(), &question));
+
+        if honest {
+            let (told, ours) = session.step("finish", || client.finish(&reply)).unwrap();
+            assert!(session.same(told.as_ref(), &answer));
+            assert_same_keys([theirs, ours], session);
+        } else {
+            let reply = session.alter(&reply);
+            assert!(session.step("finish", || client.finish(&reply)).is_err());
+            let request = session.alter(&request);
+            assert!(session.step("open", || handshake.open(&relay, &request)).is_err());
+        }
+    }
+}
+
+fn assert_same_keys(streams: [KeyStream; 2], session: &mut Session) {
+    let [theirs, ours] = streams.map(|stream| {
+        let mut keys = SecretVec::zeroed(96);
+        session.step("fill", || stream.fill(&mut keys)).unwrap();
+        keys
+    });
+    assert!(session.same(&ours, &theirs));
+}
+
+pub fn send_request(kems: &[Kem], mut request: &[u8], session: &mut Session) {
     session.send(request.split_off(..ID_LEN + 2 * KEY_LEN).unwrap());
-    for kem in handshake.kems() {
+    for kem in kems {
         session.send_key(kem, request.split_off(..kem.public_key_len()).unwrap());
+    }
+    // In version 2, the encrypted message and the MAC.
+    if !request.is_empty() {
+        session.send(request);
     }
 }

@@ -13,7 +13,7 @@ use std::str::FromStr;
 use latkex::hazmat::Backend;
 use latkex::keys::{self, ParameterSet};
 use latkex::{Kem, Parameters};
-use latkex_onion::Handshake;
+use latkex_onion::{Handshake, v2};
 
 use crate::Session;
 
@@ -155,13 +155,18 @@ fn key_file_cases(backend: Backend) -> [Case; 5] {
 
 fn circuit_cases(backend: Backend) -> impl Iterator<Item = Case> {
     let two_kems = Handshake::by_name("ML-KEM-512+newhope2016").expect("the handshake exists");
-    Handshake::all_in_tor().chain([two_kems]).map(move |handshake| {
+    let first_version = Handshake::all_in_tor().chain([two_kems]).map(move |handshake| {
         let handshake = match handshake.kems() {
             [] => handshake,
             kems => Handshake::hybrid(kems.iter().map(|kem| backend.run(kem))).expect("the KEMs are the same"),
         };
         Case::new("circuit", handshake.clone().name(), move |session| circuits::handshakes(&handshake, session))
-    })
+    });
+    // The versions share all that touches a KEM, so one KEM is enough here.
+    let kem = backend.run(&Kem::by_name("ML-KEM-768").expect("the scheme exists"));
+    let second = v2::Handshake::hybrid([kem]).expect("the KEM is fit");
+    let run_second = move |session: &mut Session| circuits::handshakes_with_messages(&second, session);
+    first_version.chain([Case::new("circuit", "v2 mlkem768", run_second)])
 }
 
 fn adapter_cases(scope: Scope) -> Vec<Case> {
@@ -177,5 +182,7 @@ fn adapter_cases(scope: Scope) -> Vec<Case> {
     }
     let handshake = Handshake::by_name("mlkem768").expect("the handshake exists");
     cases.push(Case::new("C", "circuit mlkem768", move |session| c_api::circuit(&handshake, session)));
+    let second = v2::Handshake::by_name("mlkem768").expect("the handshake exists");
+    cases.push(Case::new("C", "circuit v2 mlkem768", move |session| c_api::circuit_with_messages(&second, session)));
     cases
 }
