@@ -39,6 +39,11 @@ const BENCHMARKS: &[Task] = &[
     Task { name: "fleet", about: "[--against PROGRAM]  probe on 10,000 targets, and serve", run: fleet::run },
     Task { name: "python", about: "[--check]  the Python package, beside Rust and other packages", run: python::run },
     Task { name: "status", about: "latkex status among 2,000 processes", run: status::run },
+    Task {
+        name: "tor",
+        about: "[--check]  whole circuits in a private network, beside ntor-v3",
+        run: crate::tor::bench,
+    },
     Task { name: "tls", about: "[--targets] [--publish]  the provider in Apache and nginx", run: tls::run },
     Task {
         name: "charts",

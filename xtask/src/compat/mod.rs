@@ -18,7 +18,7 @@ use crate::tools;
 use crate::tools::process::Run;
 
 /// The commit of release 0.1.0.
-const RELEASE: &str = "0e06a1c06d6eca42cd6e1ea2ec99cf6cb63a4976";
+pub const RELEASE: &str = "0e06a1c06d6eca42cd6e1ea2ec99cf6cb63a4976";
 
 pub fn run(arguments: &[String]) -> Result<()> {
     ensure!(arguments.is_empty(), "`cargo xtask compat` takes no arguments");

@@ -69,7 +69,7 @@ pub fn conda(name: &str, packages: &[&str]) -> Result<PathBuf> {
     Ok(prefix)
 }
 
-/// A `go` command of version 1.25 or later, the first to report a connection's group: this machine's, or conda-forge's.
+/// A `go` command of version 1.26 or later, the first to encapsulate with given randomness: this machine's, or conda-forge's.
 pub fn go() -> Result<Command> {
     let command = |program: PathBuf| {
         let mut go = Command::new(program);
@@ -78,10 +78,10 @@ pub fn go() -> Result<Command> {
     };
     let is_recent = |program: &PathBuf| {
         let version = command(program.clone()).args(["env", "GOVERSION"]).read().unwrap_or_default();
-        version.trim().split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok()).is_some_and(|minor| minor >= 25)
+        version.trim().split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok()).is_some_and(|minor| minor >= 26)
     };
     match find_program("go").filter(is_recent) {
         Some(program) => Ok(command(program)),
-        None => Ok(command(conda("go", &["go>=1.25"])?.join("bin/go"))),
+        None => Ok(command(conda("go", &["go>=1.26"])?.join("bin/go"))),
     }
 }

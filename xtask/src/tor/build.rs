@@ -1,21 +1,52 @@
-//! Patching and building Tor.
+//! The builds of Tor that the checks and the benchmark run.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs, thread};
+use std::process::Command;
+use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
+use super::tree::{self, Edits, Tree};
 use super::{debian, hooks};
+use crate::compat::RELEASE;
 use crate::tools::process::Run;
 use crate::tools::{install, workspace};
 
-const BUILD_PACKAGES: &[&str] = &["gcc", "make", "autoconf", "automake", "libevent-dev", "libssl-dev", "zlib1g-dev"];
+const BUILD_PACKAGES: &[&str] =
+    &["gcc", "make", "patch", "autoconf", "automake", "libevent-dev", "libssl-dev", "zlib1g-dev"];
 const STOCK_TOR_PACKAGES: &[&str] = &["libcap2", "liblzma5", "libseccomp2", "libsystemd0", "libzstd1"];
-const LEFT_OUT: &[&str] = &["asciidoc", "seccomp", "libscrypt", "lzma", "zstd", "module-pow", "gcc-hardening"];
 
-/// Where the results of a build are.
+const TOR: &str = "src/app/tor";
+const UNIT_TESTS: &str = "src/test/test";
+const HEADER: &str = "crates/latkex-ffi/include/latkex.h";
+
+/// This builds twice as fast, and the public-key cryptography is in libraries either way.
+const UNOPTIMISED: &str = "-O0";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Build {
+    /// Debian's own.
+    Stock,
+    /// With today's patch.
+    Patched,
+    /// The same, compiled for speed.
+    Optimised,
+    /// With the patch and the library of latkex 0.1.0.
+    Released,
+}
+
+impl Build {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stock => "stock",
+            Self::Patched => "patched",
+            Self::Optimised => "optimised",
+            Self::Released => "released",
+        }
+    }
+}
+
+/// Where the results of the builds are.
 pub struct Programs {
     pub folder: PathBuf,
 }
@@ -25,12 +56,12 @@ impl Programs {
         Ok(Self { folder: workspace::kept_dir("tor")? })
     }
 
-    pub fn patched(&self) -> PathBuf {
-        self.tree().join("src/app/tor")
+    pub fn tor(&self, build: Build) -> PathBuf {
+        if build == Build::Stock { self.stock("tor") } else { self.tree(build).0.join(TOR) }
     }
 
     pub fn unit_tests(&self) -> PathBuf {
-        self.tree().join("src/test/test")
+        self.tree(Build::Patched).0.join(UNIT_TESTS)
     }
 
     /// `tor` or `tor-gencert`, as Debian built it.
@@ -38,102 +69,90 @@ impl Programs {
         self.folder.join("debian/stock/usr/bin").join(name)
     }
 
-    fn tree(&self) -> PathBuf {
-        self.folder.join("patched")
+    pub fn tree(&self, build: Build) -> Tree {
+        Tree(self.folder.join(build.name()))
     }
 
-    pub fn build(&self, with_unit_tests: bool) -> Result<()> {
+    /// Tor's source, as Debian has it.
+    pub fn original(&self) -> PathBuf {
+        self.folder.join("debian/source")
+    }
+
+    pub fn links_diff(&self) -> PathBuf {
+        self.folder.join("post-quantum-links.diff")
+    }
+
+    /// Installs what the builds need, fetches Tor, and writes today's change as diffs.
+    pub fn prepare(&self) -> Result<()> {
         install::apt(&[BUILD_PACKAGES, STOCK_TOR_PACKAGES].concat())?;
-        let original = debian::fetch(&self.folder)?.join("source");
-        self.patch(&original)?;
-        let library = workspace::build_release(&["latkex-ffi"])?.join("liblatkex_ffi.a");
-
-        let in_tree = |program: &str| {
-            let mut command = Command::new(program);
-            command.current_dir(self.tree());
-            command
-        };
-        if !self.tree().join("Makefile").exists() {
-            eprintln!("configuring Tor");
-            // Unoptimised by default, which builds twice as fast. The cryptography is in libraries either way.
-            let flags = format!("CFLAGS={}", env::var("CFLAGS").unwrap_or("-O0".into()));
-            in_tree("autoreconf").read()?;
-            in_tree("./configure").args(LEFT_OUT.iter().map(|part| format!("--disable-{part}"))).arg(flags).read()?;
-        }
-
-        eprintln!("building Tor");
-        // Tor's makefile doesn't know when the library has changed, so link anew.
-        for program in [self.patched(), self.unit_tests()] {
-            let _ = fs::remove_file(program);
-        }
-        fs::copy(library, self.tree().join("liblatkex_ffi.a"))?;
-        fs::create_dir_all(self.tree().join("latkex"))?;
-        let header = fs::read_to_string(workspace::root().join("crates/latkex-ffi/include/latkex.h"))?;
-        write_if_changed(&self.tree().join("latkex/latkex.h"), &header)?;
-        in_tree("make").arg("micro-revision.i").read()?;
-        in_tree("make")
-            .arg(format!("--jobs={}", thread::available_parallelism()?))
-            .args([
-                "--silent",
-                "ARFLAGS=cr",
-                "LATKEX_CFLAGS=-Ilatkex",
-                "LATKEX_LIBS=liblatkex_ffi.a -lpthread -ldl -lm",
-            ])
-            .arg("src/app/tor")
-            .args(with_unit_tests.then_some("src/test/test"))
-            .stdout(Stdio::null())
-            .run()
-    }
-
-    /// Brings the tree up to date, touching only what differs, and writes the whole change as a diff.
-    fn patch(&self, original: &Path) -> Result<()> {
-        let ours = workspace::root().join("tor");
-        let read = |path: &str| fs::read_to_string(original.join(path)).context("cannot read the file");
-        let mut files = hooks::apply(&fs::read_to_string(ours.join("hooks.txt"))?, read)?;
-        collect(&ours, "src", &mut files)?;
-
-        // A file that is no longer edited would keep its edits, so start afresh if there is one.
-        let receipt = self.tree().join("latkex-files");
-        if !fs::read_to_string(&receipt).is_ok_and(|edited| edited.lines().all(|path| files.contains_key(path))) {
-            let _ = fs::remove_dir_all(self.tree());
-            Command::new("cp").arg("-a").arg(original).arg(self.tree()).run()?;
-        }
-        fs::write(receipt, Vec::from_iter(files.keys().cloned()).join("\n"))?;
-
-        let mut diff = Vec::new();
-        for (path, text) in &files {
-            write_if_changed(&self.tree().join(path), text)?;
-            let old_label = if original.join(path).exists() { format!("a/{path}") } else { "/dev/null".into() };
-            let output = Command::new("diff")
-                .args(["-upN", "--label", &old_label, "--label", &format!("b/{path}")])
-                .args([original.join(path), self.tree().join(path)])
-                .output()?;
-            ensure!(output.status.code() == Some(1), "diff found no change in {path}");
-            diff.extend(output.stdout);
-        }
-        let diff_path = self.folder.join("hybrid-handshake.diff");
-        fs::write(&diff_path, diff)?;
-        println!("The change to Tor, for review: {}", diff_path.display());
+        debian::fetch(&self.folder)?;
+        let whole_diff = self.folder.join("hybrid-handshake.diff");
+        tree::write_diff(&self.original(), &self.todays_edits()?, &whole_diff)?;
+        tree::write_diff(&self.original(), &self.hooks(&workspace::root(), &["link-hooks.txt"])?, &self.links_diff())?;
+        println!("The change to Tor, for review: {}", whole_diff.display());
+        println!("Its part for links, which applies alone: {}", self.links_diff().display());
         Ok(())
     }
-}
 
-/// Adds the file `path` in `root`, or every file under it.
-fn collect(root: &Path, path: &str, files: &mut BTreeMap<String, String>) -> Result<()> {
-    if root.join(path).is_file() {
-        files.insert(path.into(), fs::read_to_string(root.join(path))?);
-        return Ok(());
+    pub fn build_patched(&self, with_unit_tests: bool) -> Result<()> {
+        let programs: &[&str] = if with_unit_tests { &[TOR, UNIT_TESTS] } else { &[TOR] };
+        self.build_todays(Build::Patched, &env::var("CFLAGS").unwrap_or(UNOPTIMISED.into()), programs)
     }
-    for entry in fs::read_dir(root.join(path))? {
-        collect(root, &format!("{path}/{}", entry?.file_name().display()), files)?;
-    }
-    Ok(())
-}
 
-fn write_if_changed(path: &Path, text: &str) -> Result<()> {
-    if fs::read_to_string(path).ok().as_deref() != Some(text) {
-        fs::create_dir_all(path.parent().context("a file has a folder")?)?;
-        fs::write(path, text)?;
+    pub fn build_optimised(&self) -> Result<()> {
+        self.build_todays(Build::Optimised, "-O2", &[TOR])
     }
-    Ok(())
+
+    /// The release never changes, so this is done once.
+    pub fn build_released(&self) -> Result<()> {
+        if self.tor(Build::Released).exists() {
+            return Ok(());
+        }
+        eprintln!("building Tor as latkex 0.1.0 had it");
+        let release = workspace::temp_dir()?;
+        let archive = release.path().join("release.tar");
+        let mut git = Command::new("git");
+        git.current_dir(workspace::root()).args(["archive", RELEASE, "--output"]).arg(&archive);
+        git.read().context("cannot take the release from git; a shallow clone needs `git fetch --unshallow`")?;
+        Command::new("tar").arg("-xf").arg(archive).current_dir(&release).run()?;
+
+        let mut edits = self.hooks(release.path(), &["hooks.txt"])?;
+        tree::add_files(&release.path().join("tor"), "src", &mut edits)?;
+        let tree = self.tree(Build::Released);
+        tree.update(&self.original(), &edits)?;
+        tree.configure(UNOPTIMISED)?;
+
+        // The debug profile builds soonest, and optimises the arithmetic.
+        let target = release.path().join("target");
+        let mut cargo = workspace::cargo();
+        cargo.current_dir(&release).args(["build", "--locked", "--package", "latkex-ffi", "--target-dir"]);
+        cargo.arg(&target).read()?;
+        tree.make(&[TOR], &target.join("debug/liblatkex_ffi.a"), &release.path().join(HEADER))
+    }
+
+    fn build_todays(&self, build: Build, compiler_flags: &str, programs: &[&str]) -> Result<()> {
+        let library = workspace::build_release(&["latkex-ffi"])?.join("liblatkex_ffi.a");
+        eprintln!("building the {} Tor", build.name());
+        let tree = self.tree(build);
+        tree.update(&self.original(), &self.todays_edits()?)?;
+        tree.configure(compiler_flags)?;
+        tree.make(programs, &library, &workspace::root().join(HEADER))
+    }
+
+    fn todays_edits(&self) -> Result<Edits> {
+        let mut edits = self.hooks(&workspace::root(), &["link-hooks.txt", "hooks.txt"])?;
+        tree::add_files(&workspace::root().join("tor"), "src", &mut edits)?;
+        Ok(edits)
+    }
+
+    /// What `tables`, in the folder `tor` of `repository`, make of Tor's files.
+    fn hooks(&self, repository: &Path, tables: &[&str]) -> Result<Edits> {
+        let read = |path: &str| fs::read_to_string(self.original().join(path)).context("cannot read the file");
+        let mut edits = Edits::new();
+        for name in tables {
+            let table = fs::read_to_string(repository.join("tor").join(name))?;
+            hooks::apply(&table, read, &mut edits).with_context(|| format!("cannot apply tor/{name}"))?;
+        }
+        Ok(edits)
+    }
 }

@@ -1,6 +1,5 @@
 //! What the patched Tor must do, one function each. They run inside the namespace.
 
-use std::collections::HashSet;
 use std::env;
 use std::path::Path;
 use std::process::Command;
@@ -8,9 +7,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::build::Programs;
-use super::client::{Client, Control};
-use super::network::{Build, Network};
+use super::build::{Build, Programs};
+use super::choice::Choice;
+use super::client::{Client, LINKED};
+use super::network::Network;
+use super::site::PATIENCE;
 use super::web::{PAGE, WebServer};
 use crate::tools::process::Run;
 
@@ -19,102 +20,78 @@ const CIRCUITS_AT_ONCE: usize = 200;
 /// Far below Tor's own time-outs: 60 seconds for a circuit, and 120 for a stream.
 const PROMPTLY: Duration = Duration::from_secs(15);
 
-/// Runs curl, and returns what it fetched and the circuit that carried it.
-fn fetch(client: &Client, url: &str) -> Result<(Vec<u8>, String)> {
-    let mut control = client.control("STREAM")?;
-    let curl = client.curl(url).output()?;
-    ensure!(curl.status.success(), "through {}, {}", client.tor.name, String::from_utf8_lossy(&curl.stderr));
-    let circuit = control.next(|words| match words {
-        ["650", "STREAM", _, "SUCCEEDED", circuit, target, ..] if url.contains(target) => Some(circuit.to_string()),
+pub fn page_arrives(client: &Client, choice: Choice, web: &WebServer) -> Result<()> {
+    let (page, circuit) = client.fetch(&web.url("/"), &[])?;
+    ensure!(page == PAGE.as_bytes(), "the page was altered");
+    println!("\nHybridHandshake {choice}\n  curl: {}", PAGE.trim_end());
+    for hop in client.hops_of(&circuit) {
+        println!("  hop {}, {}: {}, {}", hop.position, hop.relay, hop.handshake, hop.features);
+    }
+    choice.check_circuit(client, &circuit)
+}
+
+/// Returns the circuit that carried the file.
+pub fn file_arrives(client: &Client, web: &WebServer) -> Result<String> {
+    let (file, circuit) = client.fetch(&web.url("/file"), &[])?;
+    ensure!(file == *web.file, "the file was altered");
+    println!("  {} bytes arrived intact over circuit {circuit}", file.len());
+    Ok(circuit)
+}
+
+/// The very circuit that carries the file has conflux, congestion control and CGO. Returns it.
+pub fn file_arrives_by_conflux(client: &mut Client, web: &WebServer) -> Result<String> {
+    client.tor.wait_for(LINKED)?;
+    let mut control = client.control("CIRC_BW")?;
+    let circuit = file_arrives(client, web)?;
+    ensure!(client.is_linked_by_conflux(&circuit), "circuit {circuit} is not linked by conflux");
+    let exit = client.hops_of(&circuit).pop().context("the circuit's hops are not in the log")?;
+    ensure!(exit.features.ends_with("CGO with 256-bit keys, and congestion control"), "the exit has {}", exit.features);
+
+    // Those lines are from our own code, so ask Tor's too.
+    let id = format!("ID={circuit}");
+    let window = control.next(|words| match words {
+        ["650", "CIRC_BW", of, ..] if *of == id => {
+            Some(words.iter().find(|word| word.starts_with("CWND=")).map(|word| word.to_string()))
+        }
         _ => None,
     })?;
-    Ok((curl.stdout, circuit))
+    let window = window.with_context(|| format!("Tor reports no congestion window for circuit {circuit}"))?;
+    control.send("GETINFO circuit-status")?;
+    let is_linked = control.next(|words| (words[0] == circuit).then(|| words.contains(&"PURPOSE=CONFLUX_LINKED")))?;
+    ensure!(is_linked, "Tor does not list circuit {circuit} as linked");
+    println!("  Circuit {circuit}{LINKED} Its exit has {}.", exit.features);
+    println!("  Tor's control port agrees: PURPOSE=CONFLUX_LINKED {window}");
+    Ok(circuit)
 }
 
-fn check_circuit(client: &Client, circuit: &str, handshake: &str) -> Result<()> {
-    let keyed = client.hops().iter().filter(|hop| hop.circuit == circuit && hop.handshake == handshake).count();
-    ensure!(keyed == 3, "circuit {circuit} has {keyed} hops keyed by {handshake}");
+/// A client that can't have conflux doesn't keep trying for it.
+pub fn conflux_is_left_alone(client: &Client) -> Result<()> {
+    let log = client.tor.log();
+    ensure!(!log.contains(LINKED) && !log.contains("Failed to choose an exit"), "{} tried conflux", client.tor.name);
     Ok(())
-}
-
-pub fn page_arrives(client: &Client, handshake: &str, web: &WebServer) -> Result<()> {
-    let (page, circuit) = fetch(client, &web.url("/"))?;
-    ensure!(page == PAGE.as_bytes(), "the page was altered");
-    println!("\nHybridHandshake {handshake}\n  curl: {}", PAGE.trim_end());
-    for hop in client.hops().iter().filter(|hop| hop.circuit == circuit) {
-        println!("  hop {}, {}: {}", hop.position, hop.relay, hop.handshake);
-    }
-    check_circuit(client, &circuit, handshake)
-}
-
-pub fn file_arrives(client: &Client, handshake: &str, web: &WebServer) -> Result<()> {
-    let (file, circuit) = fetch(client, &web.url("/file"))?;
-    ensure!(file == *web.file, "the file was altered");
-    check_circuit(client, &circuit, handshake)?;
-    println!("  {} bytes arrived intact over three such hops", file.len());
-    Ok(())
-}
-
-/// Asks for circuits through each of `paths` at once. Returns the numbers of those that were built, in no order.
-fn build_circuits(control: &mut Control, paths: &[&str]) -> Result<Vec<String>> {
-    control.send(&Vec::from_iter(paths.iter().map(|path| format!("EXTENDCIRCUIT 0 {path}"))).join("\r\n"))?;
-    let (mut launched, mut built, mut failed) = (HashSet::new(), HashSet::new(), HashSet::new());
-    let mut refused = 0;
-    control.next(|words| {
-        match words {
-            ["250", "EXTENDED", circuit] => _ = launched.insert(circuit.to_string()),
-            ["650", "CIRC", circuit, "BUILT", ..] => _ = built.insert(circuit.to_string()),
-            ["650", "CIRC", circuit, "FAILED", ..] => _ = failed.insert(circuit.to_string()),
-            ["551", ..] => refused += 1,
-            _ => {}
-        }
-        let is_settled = |circuit| built.contains(circuit) || failed.contains(circuit);
-        (launched.len() + refused == paths.len() && launched.iter().all(is_settled)).then_some(())
-    })?;
-    Ok(launched.intersection(&built).cloned().collect())
 }
 
 /// Builds many circuits at once, and then fetches the page over each.
-pub fn many_circuits_work(client: &Client, handshake: &str, web: &WebServer) -> Result<()> {
-    let mut control = client.control("CIRC STREAM")?;
-    let circuits = build_circuits(&mut control, &[""; CIRCUITS_AT_ONCE])?;
-    ensure!(circuits.len() == CIRCUITS_AT_ONCE, "only {} circuits were built", circuits.len());
-    let hops = client.hops();
-    let keyed = hops.iter().filter(|hop| circuits.contains(&hop.circuit) && hop.handshake == handshake).count();
-    ensure!(keyed == 3 * CIRCUITS_AT_ONCE, "only {keyed} hops were keyed by {handshake}");
-
-    control.send("SETCONF __LeaveStreamsUnattached=1")?;
-    control.next(|words| (words == ["250", "OK"]).then_some(()))?;
-    let mut curl = client.curl(&web.url(&format!("/[1-{CIRCUITS_AT_ONCE}]")));
-    let mut curl = curl.args(["--parallel", "--parallel-immediate", "--no-progress-meter"]).start()?;
-    let address = format!("127.0.0.1:{}", web.port);
-    for circuit in &circuits {
-        let stream = control.next(|words| match words {
-            ["650", "STREAM", stream, "NEW", _, target, ..] if *target == address => Some(stream.to_string()),
-            _ => None,
-        })?;
-        control.send(&format!("ATTACHSTREAM {stream} {circuit}"))?;
-    }
-    let all_pages = PAGE.repeat(CIRCUITS_AT_ONCE);
-    curl.wait_until(super::network::PATIENCE, |curl| (curl.log() == all_pages).then_some(()))?;
-    control.send("SETCONF __LeaveStreamsUnattached=0")?;
+pub fn many_circuits_work(client: &Client, choice: Choice, web: &WebServer) -> Result<()> {
+    let circuits = client.control("CIRC")?.build_all("", CIRCUITS_AT_ONCE)?;
+    let keyed = client.hops().iter().filter(|hop| circuits.contains(&hop.circuit) && choice.keyed(hop)).count();
+    ensure!(keyed == 3 * CIRCUITS_AT_ONCE, "only {keyed} hops were keyed by {choice}");
+    client.fetch_page_over(&circuits, web)?;
     println!("  {CIRCUITS_AT_ONCE} circuits were built at once, and each carried the page");
     Ok(())
 }
 
 pub fn ordinary_client_is_served(client: &Client, network: &Network, web: &WebServer) -> Result<()> {
-    let path = Vec::from_iter(network.relays_of(Build::Patched).take(3).map(|relay| &*relay.name)).join(",");
-    let built = build_circuits(&mut client.control("CIRC")?, &[&path])?;
-    ensure!(built.len() == 1, "{} built no circuit through {path}", client.tor.name);
-    ensure!(fetch(client, &web.url("/file"))?.0 == *web.file, "the file was altered");
-    println!("{}: the file arrived through patched relays", client.tor.name);
-    Ok(())
+    client.control("CIRC")?.build_all(&network.path(&[Build::Patched; 3])?, 1)?;
+    println!("{}, through patched relays", client.tor.name);
+    file_arrives(client, web)?;
+    client.check_all_hops(|hop| hop.handshake == "a classical handshake" && hop.features.contains("128-bit")).map(drop)
 }
 
-pub fn onion_service_works(service: &mut Client, client: &Client, handshake: &str) -> Result<()> {
+pub fn onion_service_works(service: &mut Client, client: &Client, choice: Choice) -> Result<()> {
     let host = service.tor.wait_for_file("onion/hostname", |name| Some(name.strip_suffix('\n')?.to_owned()))?;
     // The descriptor may not have been published yet.
-    let deadline = Instant::now() + super::network::PATIENCE;
+    let deadline = Instant::now() + PATIENCE;
     let page = loop {
         match client.curl(&format!("http://{host}/")).read() {
             Err(_) if Instant::now() < deadline => client.control("")?.send("SIGNAL NEWNYM")?,
@@ -123,21 +100,20 @@ pub fn onion_service_works(service: &mut Client, client: &Client, handshake: &st
         std::thread::sleep(Duration::from_secs(1));
     };
     ensure!(page == PAGE, "the page was altered");
-    let hops = service.check_all_hops(handshake)?;
-    println!("onion service: the page arrived, and all {hops} of the service's hops were {handshake}");
+    let hops = service.check_all_hops(|hop| choice.keyed(hop))?;
+    println!("onion service: the page arrived, and all {hops} of the service's hops were {choice}");
     Ok(())
 }
 
-/// A controller names a path with a stock relay in each position.
-pub fn stock_relay_is_refused(client: &mut Client, network: &Network) -> Result<()> {
-    let stock = &network.relays_of(Build::Stock).next().context("there is no stock relay")?.name;
+/// A controller names a path with a relay of the `unfit` build in each position. The log must end in `objection`.
+pub fn unfit_relay_is_refused(client: &mut Client, network: &Network, unfit: Build, objection: &str) -> Result<()> {
     for position in 1..=3 {
-        let mut path = Vec::from_iter(network.relays_of(Build::Patched).take(2).map(|relay| &*relay.name));
-        path.insert(position - 1, stock);
-        let (path, start) = (path.join(","), Instant::now());
-        ensure!(build_circuits(&mut client.control("CIRC")?, &[&path])?.is_empty(), "{path} was built");
+        let mut builds = [Build::Patched; 3];
+        builds[position - 1] = unfit;
+        let (path, start) = (network.path(&builds)?, Instant::now());
+        ensure!(client.control("CIRC")?.build_circuits(&[&path])?.is_empty(), "{path} was built");
         let (line, waited) = (client.tor.wait_for(&format!(": hop {position}, "))?, start.elapsed());
-        ensure!(line.contains(stock) && line.ends_with("does not advertise hybrid handshakes."), "Tor said{line}");
+        ensure!(line.contains(unfit.name()) && line.ends_with(objection), "Tor said{line}");
         ensure!(waited < PROMPTLY, "{path} took {waited:?} to fail");
         println!("{path}: failed in {waited:.0?}, logging \"{}\"", &line[2..]);
     }
@@ -168,14 +144,18 @@ pub fn no_patched_exit_fails_clearly(client: &mut Client, web: &WebServer) -> Re
     Ok(())
 }
 
-pub fn bad_option_is_refused(network: &Network) -> Result<()> {
-    for name in ["ntor", "mlkem512", "mlkem769"] {
-        let outcome = Client::start(network, "misconfigured", Build::Patched, &format!("HybridHandshake {name}"))?
-            .tor
-            .wait_for("Bootstrapped");
-        ensure!(outcome.is_err_and(|error| format!("{error:#}").contains("must be mlkem768")), "Tor took {name}");
+pub fn bad_options_are_refused(network: &Network) -> Result<()> {
+    for (settings, cause) in [
+        ("HybridHandshake ntor", "must be mlkem768"),
+        ("HybridHandshake mlkem512", "must be mlkem768"),
+        ("HybridHandshake mlkem769", "must be mlkem768"),
+        ("HybridHandshake mlkem768\nHybridHandshakeVersion 3", "must be auto, 1 or 2"),
+        ("HybridHandshakeVersion 2", "needs HybridHandshake"),
+    ] {
+        let outcome = Client::start(network, "misconfigured", Build::Patched, settings)?.tor.wait_for("Bootstrapped");
+        ensure!(outcome.is_err_and(|error| format!("{error:#}").contains(cause)), "Tor took {settings}");
     }
-    println!("HybridHandshake: other names are refused at start");
+    println!("Other handshakes and versions are refused at start, and so is a version without a handshake.");
     Ok(())
 }
 

@@ -1,13 +1,18 @@
 //! A Tor client, watched through its control port and its log.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::{Ipv4Addr, TcpStream};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::network::{Build, Network, PATIENCE, Tor};
+use super::build::Build;
+use super::control::Control;
+use super::network::Network;
+use super::site::{PATIENCE, Tor};
+use super::web::WebServer;
 use crate::tools::net::free_port;
+use crate::tools::process::Run;
+
+pub const LINKED: &str = " is linked by conflux.";
 
 pub struct Client {
     pub tor: Tor,
@@ -21,6 +26,9 @@ pub struct Hop {
     pub position: String,
     pub relay: String,
     pub handshake: String,
+    /// Its type, its cipher and its congestion control, such as `type 0x0204, CGO with 256-bit keys, and congestion
+    /// control`. Release 0.1.0 doesn't log them.
+    pub features: String,
 }
 
 impl Client {
@@ -31,11 +39,16 @@ impl Client {
             "SocksPort 127.0.0.1:{socks_port}\nControlPort 127.0.0.1:{control_port}\n\
              LearnCircuitBuildTimeout 0\nCircuitBuildTimeout 60\n"
         );
-        Ok(Self { tor: network.start_tor(name, build, &(own + settings))?, socks_port, control_port })
+        Ok(Self { tor: network.site.start(name, build, &(own + settings), &[])?, socks_port, control_port })
     }
 
     pub fn wait_until_ready(&mut self) -> Result<()> {
         self.tor.wait_for("Bootstrapped 100%").map(drop)
+    }
+
+    /// A new control connection, which hears of `events`.
+    pub fn control(&self, events: &str) -> Result<Control> {
+        Control::open(self.control_port, events)
     }
 
     pub fn curl(&self, url: &str) -> Command {
@@ -45,59 +58,75 @@ impl Client {
         curl
     }
 
-    /// A new control connection, which hears of `events`.
-    pub fn control(&self, events: &str) -> Result<Control> {
-        let socket = TcpStream::connect((Ipv4Addr::LOCALHOST, self.control_port))?;
-        socket.set_read_timeout(Some(PATIENCE))?;
-        let mut control = Control(BufReader::new(socket));
-        for command in ["AUTHENTICATE".into(), format!("SETEVENTS {events}")] {
-            control.send(&command)?;
-            control.next(|words| (words == ["250", "OK"]).then_some(()))?;
+    /// Runs curl with more `arguments`, and returns what it printed and the circuit that carried it.
+    pub fn fetch(&self, url: &str, arguments: &[&str]) -> Result<(Vec<u8>, String)> {
+        let mut control = self.control("STREAM")?;
+        let curl = self.curl(url).args(arguments).output()?;
+        ensure!(curl.status.success(), "through {}, {}", self.tor.name, String::from_utf8_lossy(&curl.stderr));
+        let circuit = control.next(|words| match words {
+            ["650", "STREAM", _, "SUCCEEDED", circuit, target, ..] if url.contains(target) => Some(circuit.to_string()),
+            _ => None,
+        })?;
+        Ok((curl.stdout, circuit))
+    }
+
+    /// Fetches the page once over each of `circuits`.
+    pub fn fetch_page_over(&self, circuits: &[String], web: &WebServer) -> Result<()> {
+        let mut control = self.control("STREAM")?;
+        control.order("SETCONF __LeaveStreamsUnattached=1")?;
+        let mut curl = self.curl(&web.url(&format!("/[1-{}]", circuits.len())));
+        let mut curl = curl.args(["--parallel", "--parallel-immediate", "--no-progress-meter"]).start()?;
+        let address = format!("127.0.0.1:{}", web.port);
+        for circuit in circuits {
+            let stream = control.next(|words| match words {
+                ["650", "STREAM", stream, "NEW", _, target, ..] if *target == address => Some(stream.to_string()),
+                _ => None,
+            })?;
+            control.send(&format!("ATTACHSTREAM {stream} {circuit}"))?;
         }
-        Ok(control)
+        let all_pages = super::web::PAGE.repeat(circuits.len());
+        curl.wait_until(PATIENCE, |curl| (curl.log() == all_pages).then_some(()))?;
+        self.control("")?.order("SETCONF __LeaveStreamsUnattached=0")
     }
 
     /// Every hop that has been keyed so far. Only a patched Tor logs them.
     pub fn hops(&self) -> Vec<Hop> {
-        let parse = |line: &str| {
-            let (circuit, rest) = line.split_once("Circuit ")?.1.split_once(", hop ")?;
-            let (position, rest) = rest.split_once(", ")?;
-            let (description, handshake) = rest.strip_suffix('.')?.split_once(", is keyed by ")?;
-            let relay = description.split_once('~').and_then(|(_, rest)| rest.split(' ').next()).unwrap_or("?");
-            let [circuit, position, relay, handshake] = [circuit, position, relay, handshake].map(String::from);
-            Some(Hop { circuit, position, relay, handshake })
-        };
-        self.tor.log().lines().filter_map(parse).collect()
+        let mut hops: Vec<Hop> = Vec::new();
+        for (circuit, position, news) in self.tor.log().lines().filter_map(split_news_of_a_hop) {
+            if let Some((description, handshake)) = news.split_once(", is keyed by ") {
+                let relay = description.split_once('~').and_then(|(_, rest)| rest.split(' ').next()).unwrap_or("?");
+                let [circuit, position, relay, handshake] = [circuit, position, relay, handshake].map(String::from);
+                hops.push(Hop { circuit, position, relay, handshake, features: String::new() });
+            } else if let (Some(features), Some(hop)) = (news.strip_prefix("has "), hops.last_mut()) {
+                hop.features = features.into();
+            }
+        }
+        hops
     }
 
-    /// Fails unless every hop of every circuit that got beyond one hop was keyed by `handshake`. Counts those hops.
-    pub fn check_all_hops(&self, handshake: &str) -> Result<usize> {
+    pub fn hops_of(&self, circuit: &str) -> Vec<Hop> {
+        self.hops().into_iter().filter(|hop| hop.circuit == circuit).collect()
+    }
+
+    pub fn is_linked_by_conflux(&self, circuit: &str) -> bool {
+        self.tor.log().contains(&format!("Circuit {circuit}{LINKED}"))
+    }
+
+    /// Fails unless every hop of every circuit that got beyond one hop `is_right`. Counts those hops.
+    pub fn check_all_hops(&self, is_right: impl Fn(&Hop) -> bool) -> Result<usize> {
         let hops = self.hops();
         let long: Vec<_> = hops.iter().filter(|hop| hop.position == "2").map(|hop| &hop.circuit).collect();
         let hops: Vec<_> = hops.iter().filter(|hop| long.contains(&&hop.circuit)).collect();
-        if let Some(hop) = hops.iter().find(|hop| hop.handshake != handshake) {
-            bail!("hop {} of {}'s circuit {} used {}", hop.position, self.tor.name, hop.circuit, hop.handshake);
+        if let Some(Hop { circuit, position, handshake, features, .. }) = hops.iter().find(|hop| !is_right(hop)) {
+            bail!("hop {position} of {}'s circuit {circuit} used {handshake}, {features}", self.tor.name);
         }
         Ok(hops.len())
     }
 }
 
-pub struct Control(BufReader<TcpStream>);
-
-impl Control {
-    pub fn send(&mut self, command: &str) -> Result<()> {
-        Ok(self.0.get_mut().write_all(format!("{command}\r\n").as_bytes())?)
-    }
-
-    /// Reads replies and events until `wanted` makes something of one's words. An error reply is an error.
-    pub fn next<T>(&mut self, mut wanted: impl FnMut(&[&str]) -> Option<T>) -> Result<T> {
-        for line in (&mut self.0).lines() {
-            let line = line.context("Tor's control port fell silent")?;
-            if let Some(value) = wanted(&line.split(' ').collect::<Vec<_>>()) {
-                return Ok(value);
-            }
-            ensure!(!line.starts_with(['4', '5']), "Tor's control port answered: {line}");
-        }
-        bail!("Tor closed its control port")
-    }
+/// The circuit, the position and the rest of a line such as `… Circuit 7, hop 2, has … .`
+fn split_news_of_a_hop(line: &str) -> Option<(&str, &str, &str)> {
+    let (circuit, rest) = line.split_once("Circuit ")?.1.split_once(", hop ")?;
+    let (position, rest) = rest.split_once(", ")?;
+    Some((circuit, position, rest.strip_suffix('.')?))
 }

@@ -11,11 +11,11 @@ use crate::tools::process::Run;
 
 const SERIES: &str = "0.4.9.";
 
-/// Fetches both into `folder`, unless they are there, and returns a folder that holds `source` and `stock`.
-pub fn fetch(folder: &Path) -> Result<PathBuf> {
+/// Fetches both into `debian/source` and `debian/stock` in `folder`, unless they are there.
+pub fn fetch(folder: &Path) -> Result<()> {
     let unpacked = folder.join("debian");
     if unpacked.exists() {
-        return Ok(unpacked);
+        return Ok(());
     }
     eprintln!("fetching Debian's Tor");
     let downloads = tempfile::tempdir_in(folder)?;
@@ -37,8 +37,7 @@ pub fn fetch(folder: &Path) -> Result<PathBuf> {
         .current_dir(staged.join("source"))
         .read()?;
     Command::new("dpkg-deb").arg("--extract").arg(deb).arg(staged.join("stock")).read()?;
-    fs::rename(staged, &unpacked)?;
-    Ok(unpacked)
+    Ok(fs::rename(staged, unpacked)?)
 }
 
 /// apt with lists of its own, so that the machine's configuration needs no `deb-src` line.

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 pub const PAGE: &str = "Hello from the far end of the circuit.\n";
 
-/// Serves [`PAGE`] at `/`, and 10 MB of random bytes at `/file`, until the program ends.
+/// Serves [`PAGE`] at `/`, 10 MB of random bytes at `/file`, and those twice over at `/bulk`, until the program ends.
 pub struct WebServer {
     pub port: u16,
     pub file: Arc<Vec<u8>>,
@@ -38,7 +38,13 @@ impl WebServer {
 
 fn answer(mut socket: TcpStream, file: &[u8]) -> io::Result<()> {
     let head: Vec<_> = BufReader::new(&socket).lines().map_while(Result::ok).take_while(|l| !l.is_empty()).collect();
-    let body = if head.first().is_some_and(|line| line.starts_with("GET /file ")) { file } else { PAGE.as_bytes() };
-    write!(socket, "HTTP/1.0 200 OK\r\nContent-Length: {}\r\n\r\n", body.len())?;
-    socket.write_all(body)
+    let parts: &[&[u8]] = match head.first().and_then(|line| line.split(' ').nth(1)) {
+        Some("/file") => &[file],
+        Some("/bulk") => &[file, file],
+        _ => &[PAGE.as_bytes()],
+    };
+    let len: usize = parts.iter().map(|part| part.len()).sum();
+    socket.set_nodelay(true)?;
+    socket.write_all(format!("HTTP/1.0 200 OK\r\nContent-Length: {len}\r\n\r\n").as_bytes())?;
+    parts.iter().try_for_each(|part| socket.write_all(part))
 }

@@ -22,14 +22,18 @@ struct extended_cell_t;
 struct relay_msg_t;
 struct server_onion_keys_t;
 
-/** The handshake types: null, ees443ep1, newhope2016 and mlkem768. */
-#define HYBRID_FIRST_TYPE 0x0101
-#define HYBRID_LAST_TYPE 0x0104
+/** A handshake type's high byte is its version. The low byte, from 1 to 4,
+ * picks null, ees443ep1, newhope2016 or mlkem768. */
+#define HYBRID_TYPE(version, instance) ((version) << 8 | (instance))
+#define HYBRID_INSTANCE(type) ((type) & 0xff)
+#define HYBRID_LAST_TYPE HYBRID_TYPE(2, 4)
 
-/** The version of the Relay protocol that promises all four, with large cells
- * and fragments. It is the highest possible, and Tor has not assigned it. */
-#define HYBRID_PROTOVER 63
-#define HYBRID_PROTOVER_TEXT "63"
+/** The versions of the Relay protocol that promise each version's four
+ * handshakes, with large cells and fragments. They are the highest possible,
+ * and Tor has not assigned them. */
+#define HYBRID_V1_PROTOVER 63
+#define HYBRID_V2_PROTOVER 62
+#define HYBRID_PROTOVER_TEXT "62-63"
 
 /** The longest handshake messages that CREATE2 and CREATED2 can hold. */
 #define HYBRID_FIXED_CREATE_LEN (CELL_PAYLOAD_SIZE - 4)
@@ -38,20 +42,49 @@ struct server_onion_keys_t;
 /** How many circuits may hold a part of a message at one time. */
 #define HYBRID_MAX_PARTIALS 4096
 
+/** 1 or 2 for a hybrid handshake's type, and 0 for any other. */
+static inline int
+hybrid_version_of(int type)
+{
+  const int version = type >> 8;
+  const int instance = HYBRID_INSTANCE(type);
+  const bool is_known = type <= HYBRID_LAST_TYPE && instance >= 1 &&
+    instance <= HYBRID_INSTANCE(HYBRID_LAST_TYPE);
+  return is_known ? version : 0;
+}
+
 static inline bool
 hybrid_is_type(int type)
 {
-  return type >= HYBRID_FIRST_TYPE && type <= HYBRID_LAST_TYPE;
+  return hybrid_version_of(type) > 0;
 }
 
-/* hybrid_policy.c */
+/** Tor's own negotiation of a hop's parameters. It is private to
+ * onion_crypto.c, which defines this. */
+typedef struct hybrid_negotiation_t {
+  int (*answer)(const uint8_t *wishes, size_t wishes_len,
+                const struct circuit_params_t *consensus_params,
+                struct circuit_params_t *params, uint8_t **answer,
+                size_t *answer_len);
+  int (*accept)(const uint8_t *answer, size_t answer_len,
+                struct circuit_params_t *params);
+} hybrid_negotiation_t;
+extern const hybrid_negotiation_t hybrid_negotiation;
+
+/* hybrid_support.c */
 int hybrid_validate_options(or_options_t *options, char **msg);
-uint16_t hybrid_configured_type(void);
-uint16_t hybrid_type_for_next_hop(const origin_circuit_t *circ);
+bool hybrid_is_configured(void);
 void hybrid_summarize_protocols(
     void (*summarize)(protover_summary_flags_t *, const char *),
     protover_summary_flags_t *flags, const char *protocols);
+int hybrid_version_for(const node_t *node);
+bool hybrid_takes_large_cells(const node_t *node);
+
+/* hybrid_policy.c */
+uint16_t hybrid_type_for_next_hop(const origin_circuit_t *circ);
 bool hybrid_may_use_node(const node_t *node);
+bool hybrid_may_use_for_conflux(const node_t *exit);
+bool hybrid_rules_out_conflux(void);
 bool hybrid_refuses_next_hop(origin_circuit_t *circ);
 void hybrid_explain_missing_path(origin_circuit_t *circ);
 bool hybrid_stream_is_hopeless(const entry_connection_t *conn);
@@ -67,12 +100,19 @@ int hybrid_respond(int type, const uint8_t *request, size_t request_len,
                    uint8_t *reply, size_t reply_room, uint8_t *keys,
                    size_t *keys_len, uint8_t *nonce,
                    struct circuit_params_t *params);
-int hybrid_finish(const origin_circuit_t *circ, int type,
-                  onion_handshake_state_t *state, const uint8_t *reply,
-                  size_t reply_len, uint8_t *keys, size_t *keys_len,
-                  uint8_t *nonce, struct circuit_params_t *params,
-                  const char **why);
+int hybrid_finish(int type, onion_handshake_state_t *state,
+                  const uint8_t *reply, size_t reply_len, uint8_t *keys,
+                  size_t *keys_len, uint8_t *nonce,
+                  struct circuit_params_t *params, const char **why);
 bool hybrid_release_state(onion_handshake_state_t *state);
+
+/* hybrid_v2.c */
+int hybrid_cgo_key_bits(size_t key_material_len, int usual_bits);
+
+/* hybrid_log.c */
+void hybrid_log_hop(const crypt_path_t *hop, int severity,
+                    unsigned int domain, origin_circuit_t *circ);
+void hybrid_log_conflux(const circuit_t *circ, uint8_t new_purpose);
 
 /* hybrid_cells.c */
 bool hybrid_take_large_cell(const var_cell_t *large, or_connection_t *conn);

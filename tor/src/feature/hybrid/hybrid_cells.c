@@ -18,6 +18,7 @@
 #include "core/or/connection_or.h"
 #include "core/or/onion.h"
 #include "core/or/relay.h"
+#include "feature/nodelist/nodelist.h"
 
 #include "core/or/cell_st.h"
 #include "core/or/circuit_st.h"
@@ -173,6 +174,25 @@ send_large_cell(const circuit_t *circ, channel_t *chan, var_cell_t *large)
   return result;
 }
 
+/** Send <b>create</b> in CREATE2V, if the peer is known to take that. Tor
+ * ignores an unknown cell, but Arti closes the whole channel, so a client that
+ * could have us send one anywhere could cut other people's circuits. */
+static int
+send_large_create(const create_cell_t *create, const circuit_t *circ,
+                  channel_t *chan, circid_t circ_id)
+{
+  if (!hybrid_takes_large_cells(node_get_by_id(chan->identity_digest))) {
+    log_fn(LOG_PROTOCOL_WARN, LD_PROTOCOL,
+           "A large handshake is for a relay that does not advertise hybrid "
+           "handshakes. Closing the circuit.");
+    return -1;
+  }
+  var_cell_t *large = new_large_cell(CELL_CREATE2V, circ_id, 2,
+                                     create->onionskin, create->handshake_len);
+  set_uint16(large->payload, htons(create->handshake_type));
+  return send_large_cell(circ, chan, large);
+}
+
 /** For append_cell_to_circuit_queue(), when <b>cell</b> is <b>create</b>. */
 int
 hybrid_send_create(const create_cell_t *create, circuit_t *circ,
@@ -182,10 +202,7 @@ hybrid_send_create(const create_cell_t *create, circuit_t *circ,
   if (create->handshake_len <= HYBRID_FIXED_CREATE_LEN)
     return append_cell_to_circuit_queue(circ, chan, cell, direction, stream);
 
-  var_cell_t *large = new_large_cell(CELL_CREATE2V, cell->circ_id, 2,
-                                     create->onionskin, create->handshake_len);
-  set_uint16(large->payload, htons(create->handshake_type));
-  const int result = send_large_cell(circ, chan, large);
+  const int result = send_large_create(create, circ, chan, cell->circ_id);
   /* Tor's own first cell cannot fail, so its callers drop the channel without
    * giving back the circuit's number on it. */
   if (result < 0)
@@ -193,7 +210,8 @@ hybrid_send_create(const create_cell_t *create, circuit_t *circ,
   return result;
 }
 
-/** For append_cell_to_circuit_queue(), when <b>cell</b> is <b>created</b>. */
+/** For append_cell_to_circuit_queue(), when <b>cell</b> is <b>created</b>.
+ * Only a large request has a large reply, so the peer takes large cells. */
 int
 hybrid_send_created(const created_cell_t *created, circuit_t *circ,
                     channel_t *chan, cell_t *cell, cell_direction_t direction,

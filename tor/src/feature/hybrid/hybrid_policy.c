@@ -2,7 +2,7 @@
 
 /**
  * \file hybrid_policy.c
- * \brief The HybridHandshake option, and failing closed.
+ * \brief Which relays a hybrid circuit may use, and failing closed.
  *
  * Path selection passes over relays that advertise no support. That is a
  * convenience, since controllers and onion services name relays too. The
@@ -16,7 +16,6 @@
 #include "core/or/connection_edge.h"
 #include "core/or/crypt_path.h"
 #include "core/or/extendinfo.h"
-#include "core/or/protover.h"
 #include "feature/nodelist/describe.h"
 #include "feature/nodelist/nodelist.h"
 
@@ -25,11 +24,6 @@
 #include "core/or/entry_connection_st.h"
 #include "core/or/extend_info_st.h"
 #include "core/or/origin_circuit_st.h"
-#include "feature/nodelist/node_st.h"
-#include "feature/nodelist/routerinfo_st.h"
-#include "feature/nodelist/routerstatus_st.h"
-
-#include <latkex.h>
 
 /** Tor retries a failed circuit every second, so each kind of failure is a
  * warning once in this many seconds, and information in between. */
@@ -44,67 +38,36 @@ severity_within(ratelim_t *limit)
   return severity;
 }
 
-/** Turn the option's name into a type, or say in *<b>msg</b> why not. */
-int
-hybrid_validate_options(or_options_t *options, char **msg)
+/** What a relay must advertise, for log messages. */
+static const char *
+requirement(void)
 {
-  latkex_handshake *handshake = NULL;
-  latkex_handshake_info info = { .tor_type = 0 };
-
-  options->HybridHandshakeType_ = 0;
-  if (!options->HybridHandshake)
-    return 0;
-
-  if (latkex_handshake_new(options->HybridHandshake, &handshake) == LATKEX_OK)
-    latkex_handshake_describe(handshake, &info);
-  latkex_handshake_free(handshake);
-
-  if (!hybrid_is_type(info.tor_type)) {
-    tor_asprintf(msg, "HybridHandshake is %s, but must be mlkem768, "
-                 "newhope2016, ees443ep1 or null.",
-                 escaped(options->HybridHandshake));
-    return -1;
-  }
-  options->HybridHandshakeType_ = info.tor_type;
-  return 0;
+  return get_options()->HybridHandshakeVersion_ == 2
+    ? "hybrid handshakes of version 2" : "hybrid handshakes";
 }
 
-/** The type that HybridHandshake names, or 0 without that option. */
-uint16_t
-hybrid_configured_type(void)
+/** One-hop tunnels are left to Tor: it fetches the directory through them,
+ * before it knows any relay's onion key. */
+static bool
+next_hop_must_be_hybrid(const origin_circuit_t *circ)
 {
-  return get_options()->HybridHandshakeType_;
+  const bool is_first = circ->cpath->state != CPATH_STATE_OPEN;
+  return hybrid_is_configured() &&
+    !(is_first && circ->build_state->onehop_tunnel);
 }
 
 /** The type for the hop that <b>circ</b> adds next, or 0 if Tor may choose.
- * One-hop tunnels are left to Tor: it fetches the directory through them,
- * before it knows any relay's onion key. */
+ * The hop has passed hybrid_refuses_next_hop(). */
 uint16_t
 hybrid_type_for_next_hop(const origin_circuit_t *circ)
 {
-  const bool is_first = circ->cpath->state != CPATH_STATE_OPEN;
-  if (is_first && circ->build_state->onehop_tunnel)
+  if (!next_hop_must_be_hybrid(circ))
     return 0;
-  return hybrid_configured_type();
-}
-
-/** Fill in <b>flags</b> with Tor's <b>summarize</b>, and add ours. */
-void
-hybrid_summarize_protocols(
-    void (*summarize)(protover_summary_flags_t *, const char *),
-    protover_summary_flags_t *flags, const char *protocols)
-{
-  summarize(flags, protocols);
-  flags->supports_hybrid =
-    protocol_list_supports_protocol(protocols, PRT_RELAY, HYBRID_PROTOVER);
-}
-
-static bool
-advertises_support(const node_t *node)
-{
-  if (node && node->rs)
-    return node->rs->pv.supports_hybrid;
-  return node && node->ri && node->ri->pv.supports_hybrid;
+  const crypt_path_t *hop = cpath_get_next_non_open_hop(circ->cpath);
+  const int version =
+    hybrid_version_for(node_get_by_id(hop->extend_info->identity_digest));
+  tor_assert(version > 0);
+  return HYBRID_TYPE(version, get_options()->HybridHandshakeInstance_);
 }
 
 static int
@@ -112,7 +75,7 @@ count_supporting_relays(int enough)
 {
   int count = 0;
   SMARTLIST_FOREACH_BEGIN(nodelist_get_list(), const node_t *, node) {
-    if (advertises_support(node) && ++count == enough)
+    if (hybrid_version_for(node) && ++count == enough)
       break;
   } SMARTLIST_FOREACH_END(node);
   return count;
@@ -122,7 +85,35 @@ count_supporting_relays(int enough)
 bool
 hybrid_may_use_node(const node_t *node)
 {
-  return !hybrid_configured_type() || advertises_support(node);
+  return !hybrid_is_configured() || hybrid_version_for(node);
+}
+
+/** Conflux needs congestion control, which version 1 cannot negotiate. */
+bool
+hybrid_may_use_for_conflux(const node_t *exit)
+{
+  return !hybrid_is_configured() || hybrid_version_for(exit) == 2;
+}
+
+/** Whether a relay for which we would use <b>version</b> or later is an exit,
+ * or has yet to tell us. */
+static bool
+may_have_exit_with(int version)
+{
+  SMARTLIST_FOREACH_BEGIN(nodelist_get_list(), const node_t *, node) {
+    if (hybrid_version_for(node) >= version &&
+        (!node_has_any_descriptor(node) ||
+         !node_exit_policy_rejects_all(node)))
+      return true;
+  } SMARTLIST_FOREACH_END(node);
+  return false;
+}
+
+/** Without a fitting exit, Tor would try for conflux over and over. */
+bool
+hybrid_rules_out_conflux(void)
+{
+  return hybrid_is_configured() && !may_have_exit_with(2);
 }
 
 static const char *
@@ -134,8 +125,10 @@ objection_to_hop(const origin_circuit_t *circ, const crypt_path_t *hop)
     return "would follow a hop with a classical handshake";
   if (!node)
     return "is not in our directory, so it may lack hybrid handshakes";
-  if (!advertises_support(node))
+  if (!hybrid_takes_large_cells(node))
     return "does not advertise hybrid handshakes";
+  if (!hybrid_version_for(node))
+    return "does not advertise the version in HybridHandshakeVersion";
   if (!extend_info_supports_ntor(hop->extend_info))
     return "has no onion key that we know";
   return NULL;
@@ -152,7 +145,7 @@ hybrid_refuses_next_hop(origin_circuit_t *circ)
 {
   static ratelim_t limit = RATELIM_INIT(WARNING_INTERVAL);
   const crypt_path_t *hop = cpath_get_next_non_open_hop(circ->cpath);
-  if (!hop || !hybrid_type_for_next_hop(circ))
+  if (!hop || !next_hop_must_be_hybrid(circ))
     return false;
 
   const char *objection = objection_to_hop(circ, hop);
@@ -176,7 +169,7 @@ hybrid_explain_missing_path(origin_circuit_t *circ)
 {
   static ratelim_t limit = RATELIM_INIT(WARNING_INTERVAL);
   const int chosen = circuit_get_cpath_len(circ);
-  if (!hybrid_configured_type() ||
+  if (!hybrid_is_configured() ||
       (chosen > 0 && chosen >= circ->build_state->desired_path_len))
     return;
 
@@ -185,22 +178,9 @@ hybrid_explain_missing_path(origin_circuit_t *circ)
   if (supporting < known) {
     log_fn(severity_within(&limit), LD_HANDSHAKE,
            "HybridHandshake: closing circuit %"PRIu32": no path among the %d "
-           "of %d relays that advertise hybrid handshakes.",
-           circ->global_identifier, supporting, known);
+           "of %d relays that advertise %s.",
+           circ->global_identifier, supporting, known, requirement());
   }
-}
-
-/** Whether a relay with support is an exit, or has yet to tell us. */
-static bool
-may_have_supporting_exit(void)
-{
-  SMARTLIST_FOREACH_BEGIN(nodelist_get_list(), const node_t *, node) {
-    if (advertises_support(node) &&
-        (!node_has_any_descriptor(node) ||
-         !node_exit_policy_rejects_all(node)))
-      return true;
-  } SMARTLIST_FOREACH_END(node);
-  return false;
 }
 
 /** Return true, and log why, if the network lacks the relays for any circuit
@@ -209,7 +189,7 @@ bool
 hybrid_stream_is_hopeless(const entry_connection_t *conn)
 {
   static ratelim_t limit = RATELIM_INIT(WARNING_INTERVAL);
-  if (!hybrid_configured_type() || conn->want_onehop)
+  if (!hybrid_is_configured() || conn->want_onehop)
     return false;
 
   /* With a shorter list, we may only be waiting for the directory. */
@@ -219,18 +199,18 @@ hybrid_stream_is_hopeless(const entry_connection_t *conn)
     return false;
 
   if (supporting == DEFAULT_ROUTE_LEN) {
-    if (conn->use_begindir || may_have_supporting_exit() ||
+    if (conn->use_begindir || may_have_exit_with(1) ||
         connection_edge_is_rendezvous_stream(ENTRY_TO_EDGE_CONN(conn)))
       return false;
     log_fn(severity_within(&limit), LD_HANDSHAKE,
-           "HybridHandshake: refusing a connection: no exit advertises hybrid "
-           "handshakes.");
+           "HybridHandshake: refusing a connection: no exit advertises %s.",
+           requirement());
     return true;
   }
 
   log_fn(severity_within(&limit), LD_HANDSHAKE,
          "HybridHandshake: refusing a connection: a circuit needs %d relays, "
-         "and only %d of %d advertise hybrid handshakes.",
-         DEFAULT_ROUTE_LEN, supporting, known);
+         "and only %d of %d advertise %s.",
+         DEFAULT_ROUTE_LEN, supporting, known, requirement());
   return true;
 }
