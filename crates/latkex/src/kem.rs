@@ -24,18 +24,15 @@ pub struct Kem {
 #[derive(Clone)]
 enum Source {
     Listed(&'static Entry),
-    Custom(Shared<Custom>),
+    Custom(Shared<Custom<dyn Scheme>>),
 }
 
 /// A scheme with the caller's own parameters. Nothing checks their strength, so it counts as weak.
-struct Custom {
+///
+/// Only its constructor names the scheme's type, so a program without custom parameters links none of their code.
+struct Custom<S: ?Sized> {
     name: String,
-    scheme: CustomScheme,
-}
-
-pub(crate) enum CustomScheme {
-    Bcns15(Bcns15),
-    Frodo(Frodo),
+    scheme: S,
 }
 
 /// The parts of a hybrid.
@@ -97,7 +94,7 @@ impl Kem {
         let mut digest = [0; 16];
         SHA3_256.hash(Backend::current(), a, &[], &mut digest);
         let name = format!("bcns15:a={:032x}", u128::from_be_bytes(digest));
-        Ok(Self::custom(name, CustomScheme::Bcns15(scheme)))
+        Ok(Self::custom(name, scheme))
     }
 
     /// The scheme's name, which [`Kem::by_name`] accepts unless it came from [`Kem::bcns15_with_polynomial`].
@@ -125,7 +122,7 @@ impl Kem {
 
     /// The parts, if this is a hybrid as TLS makes them. X-Wing gives `None`: its two secrets never come apart.
     pub fn hybrid(&self) -> Option<Hybrid> {
-        let Body::Paired { pairing, lattice } = self.entry()?.body else { return None };
+        let Body::Paired { pairing, lattice, .. } = self.entry()?.body else { return None };
         let lattice = Self::listed(lattice).on(self.backend);
         Some(Hybrid { curve: pairing.curve, lattice, curve_first: pairing.curve_first })
     }
@@ -160,7 +157,7 @@ impl Kem {
         Self { source: Source::Listed(entry), backend: Backend::current() }
     }
 
-    fn custom(name: String, scheme: CustomScheme) -> Self {
+    fn custom(name: String, scheme: impl Scheme) -> Self {
         Self { source: Source::Custom(Shared::new(Custom { name, scheme })), backend: Backend::current() }
     }
 
@@ -175,17 +172,7 @@ impl Kem {
     pub(crate) fn scheme(&self) -> &dyn Scheme {
         match &self.source {
             Source::Listed(entry) => entry.scheme(),
-            Source::Custom(custom) => match &custom.scheme {
-                CustomScheme::Bcns15(scheme) => scheme,
-                CustomScheme::Frodo(scheme) => scheme,
-            },
-        }
-    }
-
-    pub(crate) fn custom_scheme(&self) -> Option<&CustomScheme> {
-        match &self.source {
-            Source::Listed(_) => None,
-            Source::Custom(custom) => Some(&custom.scheme),
+            Source::Custom(custom) => &custom.scheme,
         }
     }
 
@@ -213,7 +200,7 @@ impl core::str::FromStr for Kem {
 
 impl From<FrodoParameters> for Kem {
     fn from(parameters: FrodoParameters) -> Self {
-        Self::custom(parameters.to_string(), CustomScheme::Frodo(Frodo(parameters)))
+        Self::custom(parameters.to_string(), Frodo(parameters))
     }
 }
 

@@ -11,13 +11,16 @@
 
 use latkex_kernels::guard::guarded;
 use latkex_kernels::secret::declassify;
-use latkex_kernels::{Backend, curve::Curve::X25519};
+use latkex_kernels::{
+    Backend,
+    curve::{Curve, X25519},
+};
 use zeroize::Zeroizing;
 
 /// The public key of a secret. Any 32 bytes are a secret.
 pub fn public_key(secret: &[u8; 32]) -> [u8; 32] {
     let mut public = [0; 32];
-    let accepted = guarded(X25519.depth(), || X25519.public_key(Backend::current(), secret, &mut public));
+    let accepted = guarded(Curve::X25519.depth(), || X25519.public_key(Backend::current(), secret, &mut public));
     debug_assert!(accepted);
     // Public: that is its purpose.
     declassify(&mut public);
@@ -27,7 +30,7 @@ pub fn public_key(secret: &[u8; 32]) -> [u8; 32] {
 /// The shared secret, and whether it is usable: it is all zeros if the peer's point has small order.
 #[must_use]
 pub fn agree(secret: &[u8; 32], peer: &[u8; 32]) -> (Zeroizing<[u8; 32]>, bool) {
-    guarded(X25519.depth(), || {
+    guarded(Curve::X25519.depth(), || {
         let mut shared = Zeroizing::new([0; 32]);
         let accepted = X25519.agree(Backend::current(), secret, peer, &mut *shared);
         (shared, accepted)

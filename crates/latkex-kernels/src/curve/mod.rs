@@ -39,7 +39,17 @@ pub enum Curve {
     P384,
 }
 
-/// Why [`Curve::respond`] has no shared secret.
+/// The operations of one curve.
+#[derive(Clone, Copy)]
+pub struct Arithmetic {
+    curve: Curve,
+    portable: &'static Implementation,
+}
+
+/// X25519 alone. Without `std`, a caller that names it so links no other curve.
+pub const X25519: Arithmetic = Arithmetic { curve: Curve::X25519, portable: &portable::X25519 };
+
+/// Why [`Arithmetic::respond`] has no shared secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     /// Our secret is not a scalar of the curve, and must be drawn again.
@@ -55,15 +65,6 @@ struct Implementation {
 }
 
 type Agree = fn(Curve, secret: &[u8], peer: &[u8], shared: &mut [u8]) -> Option<()>;
-
-#[allow(unused_variables)]
-fn implementation(backend: Backend) -> Implementation {
-    #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
-    if backend.runs_fast_curves() {
-        return fast::IMPLEMENTATION;
-    }
-    portable::IMPLEMENTATION
-}
 
 impl Curve {
     /// The length of a secret key, and of a shared secret.
@@ -91,32 +92,73 @@ impl Curve {
         }
     }
 
+    /// [`Arithmetic::public_key`] on this curve.
+    #[must_use]
+    #[inline]
+    pub fn public_key(self, backend: Backend, secret: &[u8], share: &mut [u8]) -> bool {
+        self.arithmetic().public_key(backend, secret, share)
+    }
+
+    /// [`Arithmetic::agree`] on this curve.
+    #[must_use]
+    #[inline]
+    pub fn agree(self, backend: Backend, secret: &[u8], peer: &[u8], shared: &mut [u8]) -> bool {
+        self.arithmetic().agree(backend, secret, peer, shared)
+    }
+
+    /// [`Arithmetic::respond`] on this curve.
+    #[inline]
+    pub fn respond(
+        self,
+        backend: Backend,
+        secret: &[u8],
+        peer: &[u8],
+        share: &mut [u8],
+        shared: &mut [u8],
+    ) -> Result<(), Refusal> {
+        self.arithmetic().respond(backend, secret, peer, share, shared)
+    }
+
+    #[inline]
+    const fn arithmetic(self) -> Arithmetic {
+        match self {
+            Self::X25519 => X25519,
+            Self::P256 | Self::P384 => Arithmetic { curve: self, portable: &portable::NIST },
+        }
+    }
+}
+
+impl Arithmetic {
     /// Writes the public key. Returns false if `secret` is not a scalar of the curve, and must be drawn again.
     #[must_use]
     pub fn public_key(self, backend: Backend, secret: &[u8], share: &mut [u8]) -> bool {
-        assert!(secret.len() == self.secret_len() && share.len() == self.share_len());
+        assert!(secret.len() == self.curve.secret_len() && share.len() == self.curve.share_len());
         #[cfg(any(target_arch = "x86_64", test))]
         if let Some(ours) = self.in_vectors(backend) {
             share.copy_from_slice(&ours.public_key(array(secret)));
             return true;
         }
-        (implementation(backend).public_key)(self, secret, share).is_some()
+        (self.implementation(backend).public_key)(self.curve, secret, share).is_some()
     }
 
     /// Writes the shared secret. Writes zeros and returns false if `peer` is off the curve or has small order.
     #[must_use]
     pub fn agree(self, backend: Backend, secret: &[u8], peer: &[u8], shared: &mut [u8]) -> bool {
-        assert!(secret.len() == self.secret_len() && peer.len() == self.share_len() && shared.len() == secret.len());
+        assert!(
+            secret.len() == self.curve.secret_len()
+                && peer.len() == self.curve.share_len()
+                && shared.len() == secret.len()
+        );
         shared.fill(0);
         #[cfg(any(target_arch = "x86_64", test))]
         if let Some(ours) = self.in_vectors(backend) {
             return ours.agree(array(secret), array(peer)).map(|result| shared.copy_from_slice(&result)).is_some();
         }
-        let uncompressed = self == Self::X25519 || peer[0] == UNCOMPRESSED;
-        uncompressed && (implementation(backend).agree)(self, secret, peer, shared).is_some()
+        let uncompressed = self.curve == Curve::X25519 || peer[0] == UNCOMPRESSED;
+        uncompressed && (self.implementation(backend).agree)(self.curve, secret, peer, shared).is_some()
     }
 
-    /// [`Curve::public_key`] and then [`Curve::agree`], which together may take less time.
+    /// [`Arithmetic::public_key`] and then [`Arithmetic::agree`], which together may take less time.
     pub fn respond(
         self,
         backend: Backend,
@@ -139,7 +181,16 @@ impl Curve {
 
     #[cfg(any(target_arch = "x86_64", test))]
     fn in_vectors(self, backend: Backend) -> Option<vectors::Vectors> {
-        vectors::Vectors::chosen_for(backend).filter(|_| self == Self::X25519)
+        vectors::Vectors::chosen_for(backend).filter(|_| self.curve == Curve::X25519)
+    }
+
+    #[allow(unused_variables)]
+    fn implementation(self, backend: Backend) -> &'static Implementation {
+        #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
+        if backend.runs_fast_curves() {
+            return &fast::IMPLEMENTATION;
+        }
+        self.portable
     }
 }
 

@@ -24,7 +24,7 @@ fn ours() -> Vec<Vectors> {
 
 /// x25519-dalek, and Graviola where it runs.
 fn others() -> Vec<Implementation> {
-    let mut others = vec![portable::IMPLEMENTATION];
+    let mut others = vec![portable::X25519];
     #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
     others.extend(Backend::available().any(Backend::runs_fast_curves).then_some(super::fast::IMPLEMENTATION));
     others

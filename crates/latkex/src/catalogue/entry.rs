@@ -14,14 +14,19 @@ pub(crate) struct Entry {
 
 pub(crate) enum Body {
     Alone(&'static dyn Scheme),
-    Paired { pairing: Pairing, lattice: &'static Entry },
+    Paired {
+        pairing: Pairing,
+        lattice: &'static Entry,
+        /// Only a hybrid's row holds this cast, so a program without such a row links no code of hybrids or curves.
+        as_scheme: fn(&Pairing) -> &dyn Scheme,
+    },
 }
 
 impl Entry {
     pub(crate) fn scheme(&self) -> &dyn Scheme {
         match &self.body {
             Body::Alone(scheme) => *scheme,
-            Body::Paired { pairing, .. } => pairing,
+            Body::Paired { pairing, as_scheme, .. } => as_scheme(pairing),
         }
     }
 }
@@ -57,7 +62,11 @@ impl Hybrid {
             status: lattice.status,
             strength: lattice.strength,
             tls: Some(TlsGroup { name, code, security_bits }),
-            body: Body::Paired { pairing: Pairing { curve, lattice: scheme, curve_first }, lattice },
+            body: Body::Paired {
+                pairing: Pairing { curve, lattice: scheme, curve_first },
+                lattice,
+                as_scheme: |pairing| pairing,
+            },
         }
     }
 }

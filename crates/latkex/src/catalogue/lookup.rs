@@ -32,7 +32,7 @@ pub(super) fn spellings(entry: &Entry) -> impl Iterator<Item = Spelling<'static>
     let in_tls = entry.tls.map(|group| [group.name, ""]);
     let by_parts = match entry.body {
         Body::Alone(_) => None,
-        Body::Paired { pairing, lattice } => Some([pairing.curve.name(), lattice.name]),
+        Body::Paired { pairing, lattice, .. } => Some([pairing.curve.name(), lattice.name]),
     };
     [Some([entry.name, ""]), in_tls, by_parts].into_iter().flatten()
 }

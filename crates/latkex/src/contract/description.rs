@@ -7,7 +7,7 @@ use core::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
-    /// Standardised, and fit for production.
+    /// Fit for production: its lattice part follows a standard, or a draft of one.
     Standard,
     /// Published and believed sound at its stated strength, but superseded. Never on by default.
     Research,

@@ -7,6 +7,7 @@ use super::description::Parameters;
 use super::error::Error;
 use super::random::Random;
 use alloc::boxed::Box;
+use core::any::Any;
 use latkex_kernels::Backend;
 use latkex_kernels::guard::Depth;
 
@@ -43,7 +44,7 @@ impl Depths {
 }
 
 /// A key encapsulation mechanism with its parameters.
-pub(crate) trait Scheme: Send + Sync {
+pub(crate) trait Scheme: Any + Send + Sync {
     fn sizes(&self) -> Sizes;
 
     fn parameters(&self) -> Parameters;

@@ -2,12 +2,13 @@
 
 use crate::contract::{Error, FrodoParameters, Input, Parameters};
 use crate::exchange::Secret;
-use crate::kem::{CustomScheme, Kem};
+use crate::kem::Kem;
 use crate::messages::{Ciphertext, PublicKey, SharedSecret};
 use crate::schemes::frodo::exchange::{self as frodo, Frodo};
 use crate::schemes::{bcns15, newhope};
 use crate::secret_key::SecretKey;
 use alloc::boxed::Box;
+use core::any::Any;
 use latkex_kernels::depth;
 use latkex_kernels::frodo::{Matrix, PublicMatrix};
 use latkex_kernels::guard::{Depth, guarded};
@@ -50,13 +51,15 @@ enum Family<'a> {
 }
 
 fn family(kem: &Kem) -> Result<Family<'_>, Error> {
-    match (kem.parameters(), kem.custom_scheme()) {
+    // It may have the caller's own polynomial, which its parameters do not give.
+    if let Some(scheme) = (kem.scheme() as &dyn Any).downcast_ref() {
+        return Ok(Family::Bcns15(scheme));
+    }
+    match kem.parameters() {
         _ if kem.hybrid().is_some() => Err(NO_EXPLICIT_NOISE),
-        (_, Some(CustomScheme::Bcns15(with_own_a))) => Ok(Family::Bcns15(with_own_a)),
-        (Parameters::Bcns15, _) => Ok(Family::Bcns15(&bcns15::BCNS15)),
-        (Parameters::NewHope { k }, _) if k == newhope::NEWHOPE_2015.k => Ok(Family::NewHope(newhope::NEWHOPE_2015)),
-        (Parameters::NewHope { k }, _) if k == newhope::NEWHOPE_2016.k => Ok(Family::NewHope(newhope::NEWHOPE_2016)),
-        (Parameters::Frodo(parameters), _) if parameters.truncate() == 0 => Ok(Family::Frodo(Frodo(parameters))),
+        Parameters::NewHope { k } if k == newhope::NEWHOPE_2015.k => Ok(Family::NewHope(newhope::NEWHOPE_2015)),
+        Parameters::NewHope { k } if k == newhope::NEWHOPE_2016.k => Ok(Family::NewHope(newhope::NEWHOPE_2016)),
+        Parameters::Frodo(parameters) if parameters.truncate() == 0 => Ok(Family::Frodo(Frodo(parameters))),
         _ => Err(NO_EXPLICIT_NOISE),
     }
 }

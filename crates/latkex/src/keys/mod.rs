@@ -1,6 +1,9 @@
 //! Keys that last, for a scheme that is known when compiling: typed views of [`SecretKey`](crate::SecretKey) and
 //! [`ParsedPublicKey`](crate::ParsedPublicKey). Only the schemes built for reuse have them.
 //!
+//! A program links only the schemes whose types it names, for these keys or for [`ParameterSet::kem`]. One that calls
+//! [`Kem::by_name`](crate::Kem::by_name) or reads key files links them all.
+//!
 //! ```
 //! use latkex::keys::{DecapsulationKey, EncapsulationKey, MlKem768};
 //!

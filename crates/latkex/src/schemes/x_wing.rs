@@ -8,7 +8,7 @@ use super::ml_kem::ML_KEM_768;
 use crate::contract::{Decapsulator, Depths, Encapsulator, Error, Generator, Parameters, Random, Replay};
 use crate::contract::{Scheme, Sizes, StoredSizes};
 use alloc::{boxed::Box, vec, vec::Vec};
-use latkex_kernels::curve::Curve::X25519;
+use latkex_kernels::curve::X25519;
 use latkex_kernels::keccak::{SHA3_256, SHAKE256};
 use latkex_kernels::secret::{SecretBytes, WipedBox, declassify};
 use latkex_kernels::{Backend, depth};
