@@ -39,7 +39,7 @@ const TASKS: &[Task] = &[
     Task { name: "timing", about: "[CHECK]  look for timing leaks and leftover secrets", run: timing::run },
     Task { name: "bounds", about: "[PROOF…]  prove the kernels' ranges and results", run: bounds::run },
     Task { name: "compat", about: "build and run the last release's code on today's libraries", run: compat::run },
-    Task { name: "deps", about: "check the licences and sources of the dependencies", run: deps::run },
+    Task { name: "deps", about: "[advisories]  check the dependencies with cargo-deny", run: deps::run },
     Task {
         name: "dist",
         about: "[--verify]  build the Debian package, or try the README as a new user",
