@@ -7,6 +7,7 @@ mod exchange;
 mod fleet;
 mod python;
 mod rustls;
+mod size;
 mod status;
 mod tls;
 
@@ -38,6 +39,7 @@ const BENCHMARKS: &[Task] = &[
     Task { name: "circuits", about: "[--check]  ntor and the hybrid circuit handshakes", run: circuits::run },
     Task { name: "fleet", about: "[--against PROGRAM]  probe on 10,000 targets, and serve", run: fleet::run },
     Task { name: "python", about: "[--check]  the Python package, beside Rust and other packages", run: python::run },
+    Task { name: "size", about: "flash, stack and heap of an exchange on a Cortex-M4", run: size::run },
     Task { name: "status", about: "latkex status among 2,000 processes", run: status::run },
     Task {
         name: "tor",

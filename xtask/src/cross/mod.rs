@@ -4,6 +4,7 @@ mod arm;
 mod armv7;
 mod count;
 mod cpu;
+pub mod device;
 mod toolchain;
 mod wasm;
 mod x86;
@@ -25,6 +26,7 @@ const PARTS: &[Task] = &[
     Task { name: "arm", about: "AArch64 CPUs with and without the extensions", run: arm::run },
     Task { name: "armv7", about: "32-bit ARM", run: armv7::run },
     Task { name: "wasm", about: "WebAssembly, without std and with the default features", run: wasm::run },
+    Task { name: "device", about: "a bare Cortex-M4, where a typed key links one scheme", run: device::run },
     Task { name: "oldest", about: "every crate, with the oldest Rust that we support", run: oldest },
     Task { name: "count", about: "[SCHEME…]  instructions of an exchange on AArch64, beside peers", run: count::run },
 ];
@@ -58,8 +60,8 @@ fn oldest(_: &[String]) -> Result<()> {
     // The vector code has conditions of its own, which WebAssembly never meets.
     let without_std = ["--package", "latkex", "--no-default-features", "--features", "kem,key-files"];
     rust.cargo("check", X86_64).args(["--target", AARCH64]).args(without_std).run()?;
-    // This target has no `std` that a dependency could bring in.
-    rust.cargo("check", CORTEX_M4).args(without_std).run()?;
+    // This target has no `std` that a dependency could bring in. A release build shares `core` with the firmware.
+    rust.cargo("build", CORTEX_M4).arg("--release").args(without_std).run()?;
     report("without std", "the library and its key files compile for x86-64, AArch64 and a bare Cortex-M4");
 
     let crates = std::fs::read_dir(workspace::root().join("crates"))?.collect::<Result<Vec<_>, _>>()?;
