@@ -1,4 +1,4 @@
-//! Tells the guard how this build is optimised, which decides how large its frames are, and writes X25519's table.
+//! Tells the guard the CPU and the optimisation, which decide how large frames are, and writes X25519's table.
 
 mod base_table;
 
@@ -8,6 +8,7 @@ fn main() {
     println!("cargo::rerun-if-changed=build");
     let variable = |name| env::var(name).expect("Cargo sets it for build scripts");
     println!("cargo::rustc-env=KERNELS_OPT_LEVEL={}", variable("OPT_LEVEL"));
+    println!("cargo::rustc-env=KERNELS_ARCHITECTURE={}", variable("TARGET").split('-').next().unwrap_or_default());
 
     let write =
         |name, text| fs::write(Path::new(&variable("OUT_DIR")).join(name), text).expect("Cargo made the folder");

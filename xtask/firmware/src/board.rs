@@ -5,7 +5,6 @@ use core::alloc::{GlobalAlloc, Layout};
 use core::panic::PanicInfo;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use cortex_m_rt::STACK_PAINT_VALUE;
 use cortex_m_semihosting::{debug, hio};
 use linked_list_allocator::LockedHeap;
 
@@ -13,13 +12,6 @@ const HEAP_LEN: usize = 256 * 1024;
 
 #[global_allocator]
 static HEAP: WatchedHeap = WatchedHeap { heap: LockedHeap::empty(), peak: AtomicUsize::new(0) };
-
-unsafe extern "C" {
-    /// The top of the stack, from the linker script.
-    static _stack_start: u32;
-    /// The lowest address that the stack may reach.
-    static _stack_end: u32;
-}
 
 struct WatchedHeap {
     heap: LockedHeap,
@@ -50,18 +42,8 @@ pub fn measure(exchange: fn() -> [u8; 4]) -> ! {
     unsafe { HEAP.heap.lock().init((&raw mut ARENA).cast(), HEAP_LEN) };
 
     let answer = core::hint::black_box(exchange)();
-    let report = [answer, peak_of_stack().to_le_bytes(), HEAP.peak.load(Relaxed).to_le_bytes()];
+    let report = [answer, crate::stack::peak().to_le_bytes(), HEAP.peak.load(Relaxed).to_le_bytes()];
     exit(hio::hstdout().and_then(|mut host| host.write_all(report.as_flattened())))
-}
-
-/// The stack was painted at reset, so the lowest word without paint is the deepest that was written.
-fn peak_of_stack() -> usize {
-    let mut word = &raw const _stack_end;
-    // SAFETY: the words are RAM that no Rust value owns, and the loop ends at this function's frame at the latest.
-    while unsafe { word.read_volatile() } == STACK_PAINT_VALUE {
-        word = word.wrapping_add(1);
-    }
-    (&raw const _stack_start).addr() - word.addr()
 }
 
 fn exit(status: debug::ExitStatus) -> ! {

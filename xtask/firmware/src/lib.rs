@@ -6,3 +6,5 @@
 pub mod board;
 #[cfg(target_os = "none")]
 pub mod exchange;
+#[cfg(target_os = "none")]
+pub mod stack;

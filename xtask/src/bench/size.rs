@@ -10,6 +10,8 @@ pub fn run(arguments: &[String]) -> Result<()> {
     println!("| Profile | Program | Flash | Peak stack | Peak heap |\n|---|---|--:|--:|--:|");
     for profile in ["small", "release"] {
         let firmware = Firmware::build(profile)?;
+        // The peak of the stack is the depth of the wiping, so a figure is good only if that is deep enough.
+        firmware.check_wiping()?;
         for program in [NO_EXCHANGE, ML_KEM_CRATE, ONE_USE_ML_KEM, TYPED_ML_KEM, TYPED_X_WING, BY_NAME] {
             let flash = firmware.flash(&program)?;
             let memory = firmware.run(&program)?;

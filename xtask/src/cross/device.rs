@@ -1,4 +1,5 @@
-//! A bare Cortex-M4: the programs of `xtask/firmware` give the right secret, and a typed key links only its scheme.
+//! A bare Cortex-M4: the programs of `xtask/firmware` give the right secret and wipe the stack, and a typed key links
+//! only its scheme.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -28,6 +29,7 @@ pub const TYPED_ML_KEM: Program = Program { name: "typed-ml-kem", scheme: Some("
 pub const ONE_USE_ML_KEM: Program = Program { name: "one-use-ml-kem", scheme: Some("ML-KEM-768") };
 pub const TYPED_X_WING: Program = Program { name: "typed-x-wing", scheme: Some("X-Wing") };
 pub const BY_NAME: Program = Program { name: "by-name", scheme: Some("ML-KEM-768") };
+const WIPING: Program = Program { name: "wiping", scheme: None };
 
 /// The modules and crates that show in the symbols of each scheme and curve.
 const PARTS: [&str; 10] =
@@ -59,6 +61,8 @@ pub fn run(_: &[String]) -> Result<()> {
         ensure!(linked == expected, "{} links {linked:?}, and should link {expected:?}", program.name);
         report(&format!("cortex-m4, {}", program.name), &format!("right secret; links {linked:?}"));
     }
+    firmware.check_wiping()?;
+    report("cortex-m4", "ML-KEM-768, its hybrids and X-Wing wipe all the stack that they take");
     Ok(())
 }
 
@@ -84,6 +88,10 @@ impl Firmware {
             ensure!(expected_secret(scheme)?.starts_with(&answer), "{} computed a wrong secret", program.name);
         }
         Ok(Memory { stack: u32::from_le_bytes(stack), heap: u32::from_le_bytes(heap) })
+    }
+
+    pub fn check_wiping(&self) -> Result<()> {
+        self.run(&WIPING).map(drop)
     }
 
     /// The bytes that are written to the board: code, constants and the first values of variables.

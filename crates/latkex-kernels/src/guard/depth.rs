@@ -7,10 +7,16 @@ use core::mem::MaybeUninit;
 const MOST: usize = 54;
 
 /// The [`Depth`](crate::guard::Depth) of an operation that takes this many KiB.
+///
+/// A Cortex-M4 has no vectors to spill, and little memory. An operation that `cargo xtask cross device` checks there
+/// may give a second figure for it.
 #[macro_export]
 macro_rules! depth {
     ($kib:expr) => {
-        $crate::guard::Depth::exactly::<{ $crate::guard::Depth::for_this_build($kib) }>()
+        $crate::guard::Depth::exactly::<{ $crate::guard::Depth::for_this_build($kib, None) }>()
+    };
+    ($kib:expr, cortex_m4: $small:expr) => {
+        $crate::guard::Depth::exactly::<{ $crate::guard::Depth::for_this_build($kib, Some($small)) }>()
     };
 }
 
@@ -46,14 +52,17 @@ impl Depth {
 
     /// The KiB that this build must wipe where a release takes `kib`.
     #[doc(hidden)]
-    pub const fn for_this_build(kib: usize) -> usize {
+    pub const fn for_this_build(kib: usize, on_cortex_m4: Option<usize>) -> usize {
         let wanted = match env!("KERNELS_OPT_LEVEL").as_bytes() {
             // Every vector is a local variable. No limit of 64 KiB is left to keep: BCNS15 takes 175.
             b"0" => return kib + 160,
             // The dependencies may not be optimised at all. Graviola's P-384 then takes 39 KiB.
             _ if cfg!(debug_assertions) => max(kib + 7, 44),
             b"3" if cfg!(target_arch = "x86_64") => kib,
-            _ => kib + 7,
+            _ => match (env!("KERNELS_ARCHITECTURE").as_bytes(), on_cortex_m4) {
+                (b"thumbv7em", Some(small)) => small,
+                _ => kib + 7,
+            },
         };
         if wanted <= MOST { wanted } else { max(kib, MOST) }
     }

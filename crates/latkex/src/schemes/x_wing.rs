@@ -152,7 +152,11 @@ impl Scheme for XWing {
     }
 
     fn depths(&self) -> Depths {
-        Depths { generate: depth!(23), encapsulate: depth!(26), decapsulate: depth!(19) }
+        Depths {
+            generate: depth!(23, cortex_m4: 20),
+            encapsulate: depth!(26, cortex_m4: 20),
+            decapsulate: depth!(19, cortex_m4: 20),
+        }
     }
 
     fn generate(

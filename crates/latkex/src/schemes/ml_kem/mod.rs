@@ -35,7 +35,11 @@ impl<const K: usize> Scheme for MlKem<K> {
     fn depths(&self) -> Depths {
         match K {
             2 => Depths { generate: depth!(16), encapsulate: depth!(18), decapsulate: depth!(16) },
-            3 => Depths { generate: depth!(22), encapsulate: depth!(25), decapsulate: depth!(18) },
+            3 => Depths {
+                generate: depth!(22, cortex_m4: 20),
+                encapsulate: depth!(25, cortex_m4: 20),
+                decapsulate: depth!(18, cortex_m4: 20),
+            },
             _ => Depths { generate: depth!(30), encapsulate: depth!(33), decapsulate: depth!(20) },
         }
     }

@@ -1,0 +1,55 @@
+//! Checks that the wiping reaches as deep as each operation of the schemes that have a depth of their own here.
+
+#![no_std]
+#![no_main]
+
+use core::fmt::Write;
+use core::hint::black_box;
+
+use cortex_m_semihosting::hio;
+use firmware::exchange::{Counter, or_panic};
+use firmware::stack::words_left_by;
+use latkex::{Kem, Parameters, SecretKey};
+
+/// The routine that writes the zeros saves a few registers below them.
+const MOST_WORDS_LEFT: usize = 16;
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    firmware::board::measure(|| {
+        let ((), planted) = words_left_by(|| _ = black_box(&[7_u8; 2048].map(black_box)));
+        assert!(planted > MOST_WORDS_LEFT);
+
+        for kem in Kem::all().filter(|kem| matches!(kem.parameters(), Parameters::MlKem { k: 3, .. })) {
+            check_exchange(&kem);
+            if kem.is_reusable() {
+                check_stored_key(&kem);
+            }
+        }
+        [0; 4]
+    })
+}
+
+fn check_exchange(kem: &Kem) {
+    let rng = &mut Counter::default();
+    let (secret, public) = wiped(kem, "generate", || or_panic(kem.generate_with_rng(rng)));
+    let (ciphertext, _) = wiped(kem, "encapsulate", || or_panic(kem.encapsulate_with_rng(public.as_ref(), rng)));
+    wiped(kem, "decapsulate", || or_panic(secret.decapsulate(ciphertext.as_ref())));
+}
+
+fn check_stored_key(kem: &Kem) {
+    let rng = &mut Counter::default();
+    let key = wiped(kem, "generate a stored key", || or_panic(SecretKey::generate_with_rng(kem, rng)));
+    let bytes = wiped(kem, "export", || key.to_bytes());
+    let key = wiped(kem, "import", || or_panic(SecretKey::from_bytes(kem, &bytes)));
+    let public = wiped(kem, "take the public key", || key.public_key());
+    let (ciphertext, _) = wiped(kem, "encapsulate to a parsed key", || or_panic(public.encapsulate_with_rng(rng)));
+    wiped(kem, "decapsulate with a stored key", || or_panic(key.decapsulate(ciphertext.as_ref())));
+}
+
+fn wiped<R>(kem: &Kem, step: &str, operation: impl FnOnce() -> R) -> R {
+    let (result, left) = words_left_by(operation);
+    or_panic(writeln!(or_panic(hio::hstderr()), "{kem}, {step}: {left} words left on the stack"));
+    assert!(left <= MOST_WORDS_LEFT);
+    result
+}
