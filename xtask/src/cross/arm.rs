@@ -14,10 +14,13 @@ use crate::tools::parallel::in_parallel;
 use crate::tools::process::Run;
 use crate::tools::{install, workspace};
 
+pub const PACKAGES: &[&str] = &["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"];
+
 pub fn run(_: &[String]) -> Result<()> {
     let rust = install_tools()?;
-    let (program, tests) = (rust.known_answers(AARCH64)?, rust.kernel_tests(AARCH64)?);
-    let (harness, plain) = (rust.leak_harness(AARCH64)?, without_extensions(&rust)?);
+    let [program, harness] = rust.known_answers_and_leak_harness(AARCH64)?;
+    let tests = rust.kernel_tests(AARCH64)?;
+    let plain = without_extensions(&rust)?;
     let jobs: [&(dyn Fn() -> Result<()> + Sync); 6] = [
         &|| check(&cortex_a53(), &program, &["full"], &tests),
         &|| check(&with_sha3(), &program, &["full", "neon-sha3"], &tests),
@@ -30,7 +33,7 @@ pub fn run(_: &[String]) -> Result<()> {
 }
 
 pub fn install_tools() -> Result<Toolchain> {
-    install::apt(&["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"])?;
+    install::apt(PACKAGES)?;
     Toolchain::install()
 }
 

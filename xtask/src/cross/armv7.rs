@@ -8,8 +8,10 @@ use super::cpu::Cpu;
 use super::toolchain::{ARMV7, Toolchain};
 use crate::tools::install;
 
+pub const PACKAGES: &[&str] = &["qemu-user", "gcc-arm-linux-gnueabihf", "libc6-dev-armhf-cross"];
+
 pub fn run(_: &[String]) -> Result<()> {
-    install::apt(&["qemu-user", "gcc-arm-linux-gnueabihf", "libc6-dev-armhf-cross"])?;
+    install::apt(PACKAGES)?;
     let program = Toolchain::install()?.known_answers(ARMV7)?;
     let options = ["-cpu", "cortex-a8", "-L", "/usr/arm-linux-gnueabihf"].map(OsString::from).to_vec();
     let cpu =

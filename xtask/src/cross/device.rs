@@ -16,6 +16,8 @@ use super::toolchain::{CORTEX_M4, Toolchain};
 use crate::tools::install;
 use crate::tools::process::Run;
 
+pub const PACKAGES: &[&str] = &["qemu-system-arm"];
+
 /// A program of `xtask/firmware`.
 pub struct Program {
     pub name: &'static str,
@@ -68,7 +70,7 @@ pub fn run(_: &[String]) -> Result<()> {
 
 impl Firmware {
     pub fn build(profile: &str) -> Result<Self> {
-        install::apt(&["qemu-system-arm"])?;
+        install::apt(PACKAGES)?;
         let rust = Toolchain::install()?;
         let mut cargo = rust.cargo("build", CORTEX_M4);
         cargo.args(["--profile", profile, "--package", "firmware", "--features", "board"]).run()?;

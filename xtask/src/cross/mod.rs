@@ -17,11 +17,12 @@ use latkex::hazmat::Backend;
 
 use crate::task::{self, Task};
 use crate::tools::process::Run;
-use crate::tools::{backends, workspace};
+use crate::tools::{backends, install, workspace};
 use toolchain::{AARCH64, CORTEX_M4, Toolchain, X86_64};
 
 /// All but `count` run by default.
 const PARTS: &[Task] = &[
+    Task { name: "tools", about: "install all that the other parts need", run: tools },
     Task { name: "x86", about: "x86-64 CPUs that lack one feature or another", run: x86::run },
     Task { name: "arm", about: "AArch64 CPUs with and without the extensions", run: arm::run },
     Task { name: "armv7", about: "32-bit ARM", run: armv7::run },
@@ -51,6 +52,13 @@ fn all_parts() -> Result<()> {
     }
     println!("cross: back ends emulated: portable, avx2, neon, neon-aes, neon-sha3; the rest as this CPU has them");
     backends::conclude("cross", &Backend::available().map(Backend::name).collect::<Vec<_>>())
+}
+
+/// Afterwards the other parts never call apt, so they can run beside a task that does.
+fn tools(_: &[String]) -> Result<()> {
+    install::apt(&[x86::PACKAGES, arm::PACKAGES, armv7::PACKAGES, wasm::PACKAGES, device::PACKAGES].concat())?;
+    wasm::install_node()?;
+    Toolchain::install().map(drop)
 }
 
 fn oldest(_: &[String]) -> Result<()> {

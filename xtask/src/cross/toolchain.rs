@@ -86,10 +86,12 @@ impl Toolchain {
         Ok(self.target_dir.join(target).join("debug/default-features"))
     }
 
-    /// Builds the harness that searches stacks and registers.
-    pub fn leak_harness(&self, target: &str) -> Result<PathBuf> {
-        self.cargo("build", target).args(["--release", "--package", "leak-harness"]).run()?;
-        Ok(self.target_dir.join(target).join("release/leak-harness"))
+    /// Builds the known-answer program, and the harness that searches stacks and registers, on one copy of the library.
+    pub fn known_answers_and_leak_harness(&self, target: &str) -> Result<[PathBuf; 2]> {
+        let packages = ["known-answers", "leak-harness"];
+        let mut cargo = self.cargo("build", target);
+        cargo.arg("--release").args(packages.map(|package| format!("--package={package}"))).run()?;
+        Ok(packages.map(|package| self.target_dir.join(target).join("release").join(package)))
     }
 
     /// Builds the kernels' unit tests.

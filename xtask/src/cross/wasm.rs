@@ -11,11 +11,11 @@ use crate::tools::parallel::in_parallel;
 use crate::tools::process::{Run, find_program};
 use crate::tools::{install, workspace};
 
+pub const PACKAGES: &[&str] = &["wasi-libc"];
+
 pub fn run(_: &[String]) -> Result<()> {
-    if find_program("node").is_none() {
-        install::apt(&["nodejs"])?;
-    }
-    install::apt(&["wasi-libc"])?;
+    install_node()?;
+    install::apt(PACKAGES)?;
     let rust = Toolchain::install()?;
     let jobs: [&(dyn Fn() -> Result<()> + Sync); 3] = [
         &|| node(WASI, "default-features", &rust.default_features(WASI)?),
@@ -23,6 +23,10 @@ pub fn run(_: &[String]) -> Result<()> {
         &|| node(WASM32, "default-features", &rust.default_features(WASM32)?),
     ];
     in_parallel(&jobs, |job| job())
+}
+
+pub fn install_node() -> Result<()> {
+    if find_program("node").is_none() { install::apt(&["nodejs"]) } else { Ok(()) }
 }
 
 /// Runs `program` with the script of its package.

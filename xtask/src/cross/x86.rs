@@ -7,6 +7,8 @@ use super::toolchain::{Toolchain, X86_64};
 use crate::tools::install;
 use crate::tools::parallel::in_parallel;
 
+pub const PACKAGES: &[&str] = &["qemu-user"];
+
 /// QEMU's name for each CPU, its best back end, and the depth of the known answers: full once for each back end.
 const MODELS: &[(&str, &str, &str)] = &[
     // The baseline: nothing after SSE3.
@@ -25,7 +27,7 @@ const MODELS: &[(&str, &str, &str)] = &[
 ];
 
 pub fn run(_: &[String]) -> Result<()> {
-    install::apt(&["qemu-user"])?;
+    install::apt(PACKAGES)?;
     let program = Toolchain::install()?.known_answers(X86_64)?;
     in_parallel(MODELS, |&(model, best, depth)| {
         // `check=off` silences warnings about features that only an operating system would miss.
