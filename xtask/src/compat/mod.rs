@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use self::workspace::{Mixed, PREFIX};
 use crate::tools;
+use crate::tools::expect::says;
 use crate::tools::process::Run;
 
 /// The commit of release 0.1.0.
@@ -36,18 +37,18 @@ fn run_program(program: &Path) -> Result<()> {
     let latkex = |arguments: &[&str]| Command::new(program).args(arguments).read();
     let default = Kem::default();
 
-    expect(&latkex(&["list"])?, default.name())?;
+    says(&latkex(&["list"])?, default.name())?;
 
     let report: Value = serde_json::from_str(&latkex(&["handshake", "--json"])?)?;
     let groups = report["groups"].as_array().context("`handshake` listed no groups")?;
     ensure!(groups.iter().any(|group| group["negotiated"] == default.name()), "no {default} in {report:#}");
 
     let table = ["estimate", "noise", "--variance", "1.75", "--bits", "12", "--order", "100", "--json"];
-    expect(&latkex(&table)?, "ln_renyi")?;
+    says(&latkex(&table)?, "ln_renyi")?;
 
     // Only the file's name goes into the configuration.
     let module = program.to_str().context("the target folder's path is not UTF-8")?;
-    expect(&latkex(&["openssl", "config", "--module", module])?, default.name())?;
+    says(&latkex(&["openssl", "config", "--module", module])?, default.name())?;
 
     let latkex = tools::latkex::Latkex::at(program.to_owned());
     let site = latkex.serve(&[])?;
@@ -58,8 +59,8 @@ fn run_program(program: &Path) -> Result<()> {
 
 fn run_examples(examples: &Path) -> Result<()> {
     let output_of = |name: &str| Command::new(examples.join(format!("{PREFIX}{name}"))).read();
-    expect(&output_of("loopback")?, Kem::default().name())?;
-    expect(&output_of("pinned_server")?, "both ends hold the same keys")
+    says(&output_of("loopback")?, Kem::default().name())?;
+    says(&output_of("pinned_server")?, "both ends hold the same keys")
 }
 
 /// With the released header, C programs test the binary interface. With today's, they test the declarations.
@@ -75,12 +76,7 @@ fn run_c(released: &Path, libraries: &Path) -> Result<()> {
         };
         build("tests/api.c")?;
         build("examples/example.c")?;
-        expect(&Command::new(&program).env("LD_LIBRARY_PATH", libraries).read()?, "the keys agree")?;
+        says(&Command::new(&program).env("LD_LIBRARY_PATH", libraries).read()?, "the keys agree")?;
     }
-    Ok(())
-}
-
-fn expect(output: &str, wanted: &str) -> Result<()> {
-    ensure!(output.contains(wanted), "expected `{wanted}` in:\n{output}");
     Ok(())
 }

@@ -3,10 +3,10 @@
 //! Today's packages keep their relative paths and their features, so Cargo takes the builds that
 //! `cargo test --workspace` left in the target folder, and compiles only the released code.
 
+use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
@@ -49,12 +49,6 @@ impl Mixed {
         let released = format!("{PREFIX}*");
         let mut cargo = workspace::cargo();
         cargo.args(["build", "--workspace", "--lib", "--bin", &released, "--example", &released, "--test", &released]);
-        // `cargo run` gave us these, and `ring` is built again whenever they change.
-        for (name, _) in env::vars_os() {
-            if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
-                cargo.env_remove(name);
-            }
-        }
         cargo.arg("--manifest-path").arg(self.path("Cargo.toml"));
         cargo.arg("--target-dir").arg(workspace::target_dir()).run()?;
         Ok(workspace::target_dir().join("debug"))

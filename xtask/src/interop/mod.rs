@@ -4,11 +4,13 @@ mod bouncy_castle;
 mod c_api;
 mod chromium;
 mod host;
+mod isolation;
 mod key_files;
 pub mod openssl;
 mod peers;
 mod probe;
 mod rustls;
+mod services;
 
 use std::time::Instant;
 

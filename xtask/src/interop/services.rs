@@ -12,6 +12,11 @@ use crate::tls::{Certificate, Lab, under};
 use crate::tools::process::{Guard, Run};
 use crate::tools::{install, net};
 
+pub const SMTP: &str = "- smtpd";
+pub const SMTPS: &str = "- smtpd -o smtpd_tls_wrappermode=yes";
+const POSTFIX_HELPERS: &str = "smtpd pass - - n - - smtpd\ntlsmgr unix - - n - 1 tlsmgr\n\
+    proxymap unix - - n - - proxymap\nanvil unix - - n - 1 anvil\npostlog unix-dgram n - n - 1 postlogd";
+
 pub fn install() -> Result<()> {
     // The core package has MariaDB's server, without the cluster and backup tools.
     install::apt(&["openssh-server", "dovecot-imapd", "dovecot-pop3d", "slapd", "mariadb-server-core", "postfix"])
@@ -20,37 +25,85 @@ pub fn install() -> Result<()> {
 /// A running server, and its ports in the order that its function gives.
 pub struct Service<const N: usize> {
     pub ports: [u16; N],
-    _process: Guard,
+    pub process: Guard,
 }
 
 /// Where a server keeps its files, and what it starts from.
-struct Home<const N: usize> {
-    folder: PathBuf,
+pub struct Home<const N: usize> {
+    pub folder: PathBuf,
     ports: [u16; N],
     pem: String,
 }
 
 impl<const N: usize> Home<N> {
+    /// With free ports.
     fn new(lab: &Lab) -> Result<Self> {
         let mut ports = [0; N];
         for port in &mut ports {
             *port = net::free_port()?;
         }
-        let folder = lab.path(format!("service-{}", ports[0]));
-        fs::create_dir(&folder)?;
-        Ok(Self { folder, ports, pem: lab.certificate(Certificate::Rsa).display().to_string() })
+        Self::on(lab, ports, Certificate::Rsa)
     }
 
-    fn write(&self, name: &str, text: &str) -> Result<PathBuf> {
+    /// The folder is empty, even if an earlier server had these ports.
+    pub fn on(lab: &Lab, ports: [u16; N], certificate: Certificate) -> Result<Self> {
+        let folder = lab.fresh_folder(format!("service-{}", ports[0]))?;
+        Ok(Self { folder, ports, pem: lab.certificate(certificate).display().to_string() })
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> Result<PathBuf> {
         let path = self.folder.join(name);
-        fs::write(&path, text.lines().map(|line| format!("{}\n", line.trim_start())).collect::<String>())?;
+        fs::write(&path, format!("{text}\n"))?;
         // Postfix waits while a file is new enough to be half-written.
         File::open(&path)?.set_modified(SystemTime::now() - Duration::from_secs(60))?;
         Ok(path)
     }
 
-    fn start(&self, command: &mut Command) -> Result<Service<N>> {
-        Ok(Service { ports: self.ports, _process: net::start_server(command, self.ports[0])? })
+    pub fn start(&self, command: &mut Command) -> Result<Service<N>> {
+        Ok(Service { ports: self.ports, process: net::start_server(command, self.ports[0])? })
+    }
+
+    /// Each protocol takes two ports: one for STARTTLS, and one for TLS from the first byte.
+    pub fn dovecot(&self, openssl_config: &Path, protocols: &[&str], settings: &str) -> Result<Service<N>> {
+        let (folder, pem) = (self.folder.display(), &self.pem);
+        let mut text = format!(
+            "base_dir = {folder}/run\nstate_dir = {folder}/state\nlog_path = /dev/stderr
+            protocols = {}\nlisten = 127.0.0.1\nssl_cert = <{pem}\nssl_key = <{pem}
+            passdb {{\ndriver = passwd-file\nargs = /dev/null\n}}\nuserdb {{\ndriver = static\n}}\n",
+            protocols.join(" ")
+        );
+        for (protocol, [plain, secure]) in protocols.iter().zip(self.ports.as_chunks().0) {
+            text += &format!(
+                "service {protocol}-login {{
+                inet_listener {protocol} {{\nport = {plain}\n}}
+                inet_listener {protocol}s {{\nport = {secure}\n}}\n}}\n"
+            );
+        }
+        let file = self.write("dovecot.conf", &(text + settings))?;
+        self.start(under(openssl_config, "/usr/sbin/dovecot").args(["-F", "-c"]).arg(file).process_group(0))
+    }
+
+    /// `listeners` has the end of each port's line in `master.cf`. In both files, an indented line continues the last.
+    pub fn postfix(&self, openssl_config: &Path, listeners: [&str; N], settings: &str) -> Result<Service<N>> {
+        let Self { folder, pem, .. } = self;
+        for name in ["queue/pid", "queue/private", "queue/public", "data"] {
+            fs::create_dir_all(folder.join(name))?;
+        }
+        Command::new("chown").args(["postfix", "data", "queue/private", "queue/public"]).current_dir(folder).run()?;
+        let main = format!(
+            "compatibility_level = 3.6\nqueue_directory = {0}/queue\ndata_directory = {0}/data\n\
+            myhostname = mail.test\ninet_protocols = ipv4\nmaillog_file = /dev/stdout\n\
+            alias_maps =\nlocal_recipient_maps =\nsmtpd_peername_lookup = no\n\
+            smtpd_tls_security_level = may\nsmtpd_tls_cert_file = {pem}\n{settings}",
+            folder.display()
+        );
+        let mut master = String::from(POSTFIX_HELPERS);
+        for (port, listener) in self.ports.iter().zip(listeners) {
+            master += &format!("\n127.0.0.1:{port} inet n - n - {listener}");
+        }
+        self.write("main.cf", &main)?;
+        self.write("master.cf", &master)?;
+        self.start(under(openssl_config, "/usr/lib/postfix/sbin/master").args(["-s", "-c"]).arg(folder))
     }
 }
 
@@ -67,27 +120,9 @@ pub fn sshd(lab: &Lab, settings: &str) -> Result<Service<1>> {
 
 /// IMAP, IMAPS, POP3 and POP3S.
 pub fn dovecot(lab: &Lab, openssl_config: &Path) -> Result<Service<4>> {
-    let home = Home::new(lab)?;
-    let Home { ports: [imap, imaps, pop3, pop3s], pem, folder } = &home;
-    let folder = folder.display();
-    let login = |protocol: &str, plain, secure| {
-        format!(
-            "service {protocol}-login {{\nservice_count = 0
-            inet_listener {protocol} {{\nport = {plain}\n}}
-            inet_listener {protocol}s {{\nport = {secure}\n}}\n}}"
-        )
-    };
-    let text = format!(
-        "base_dir = {folder}/run\nstate_dir = {folder}/state\nlog_path = /dev/stderr
-        protocols = imap pop3\nlisten = 127.0.0.1\nimport_environment = OPENSSL_CONF
-        ssl_cert = <{pem}\nssl_key = <{pem}
-        passdb {{\ndriver = passwd-file\nargs = /dev/null\n}}\nuserdb {{\ndriver = static\n}}
-        {}\n{}",
-        login("imap", imap, imaps),
-        login("pop3", pop3, pop3s)
-    );
-    let file = home.write("dovecot.conf", &text)?;
-    home.start(under(openssl_config, "/usr/sbin/dovecot").args(["-F", "-c"]).arg(file).process_group(0))
+    let settings = "import_environment = OPENSSL_CONF
+        service imap-login {\nservice_count = 0\n}\nservice pop3-login {\nservice_count = 0\n}";
+    Home::new(lab)?.dovecot(openssl_config, &["imap", "pop3"], settings)
 }
 
 /// LDAP and LDAPS.
@@ -123,30 +158,16 @@ pub fn mariadb(lab: &Lab, openssl_config: Option<&Path>) -> Result<Service<1>> {
 
 /// SMTP, SMTPS, SMTP behind postscreen, SMTP after a PROXY header, and SMTP that refuses everyone.
 pub fn postfix(lab: &Lab, openssl_config: &Path, settings: &str) -> Result<Service<5>> {
-    let home = Home::new(lab)?;
-    let Home { ports: [smtp, smtps, screened, proxied, refusing], pem, folder } = &home;
-    for name in ["queue/pid", "queue/private", "queue/public", "data"] {
-        fs::create_dir_all(folder.join(name))?;
-    }
-    Command::new("chown").args(["postfix", "data", "queue/private", "queue/public"]).current_dir(folder).run()?;
-    let main = format!(
-        "compatibility_level = 3.6\nqueue_directory = {0}/queue\ndata_directory = {0}/data
-        myhostname = mail.test\ninet_protocols = ipv4\nmaillog_file = /dev/stdout\nalias_maps =\nlocal_recipient_maps =
-        import_environment = MAIL_CONFIG OPENSSL_CONF\nsmtpd_peername_lookup = no
-        smtpd_tls_security_level = may\nsmtpd_tls_cert_file = {pem}
-        postscreen_access_list =\npostscreen_greet_wait = 6s\npostscreen_greet_action = drop\n{settings}",
-        folder.display()
+    let listeners = [
+        SMTP,
+        SMTPS,
+        "1 postscreen",
+        "- smtpd -o smtpd_upstream_proxy_protocol=haproxy",
+        "- smtpd -o smtpd_delay_reject=no -o smtpd_client_restrictions=reject",
+    ];
+    let settings = format!(
+        "import_environment = MAIL_CONFIG OPENSSL_CONF\n\
+        postscreen_access_list =\npostscreen_greet_wait = 6s\npostscreen_greet_action = drop\n{settings}"
     );
-    let master = format!(
-        "127.0.0.1:{smtp} inet n - n - - smtpd
-        127.0.0.1:{smtps} inet n - n - - smtpd -o smtpd_tls_wrappermode=yes
-        127.0.0.1:{screened} inet n - n - 1 postscreen
-        127.0.0.1:{proxied} inet n - n - - smtpd -o smtpd_upstream_proxy_protocol=haproxy
-        127.0.0.1:{refusing} inet n - n - - smtpd -o smtpd_delay_reject=no -o smtpd_client_restrictions=reject
-        smtpd pass - - n - - smtpd\ntlsmgr unix - - n - 1 tlsmgr\nproxymap unix - - n - - proxymap
-        anvil unix - - n - 1 anvil\npostlog unix-dgram n - n - 1 postlogd"
-    );
-    home.write("main.cf", &main)?;
-    home.write("master.cf", &master)?;
-    home.start(under(openssl_config, "/usr/lib/postfix/sbin/master").args(["-s", "-c"]).arg(folder))
+    Home::new(lab)?.postfix(openssl_config, listeners, &settings)
 }

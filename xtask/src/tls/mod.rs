@@ -74,6 +74,16 @@ impl Lab {
         self.folder.path().join(name)
     }
 
+    /// An empty folder, even if an earlier server left one of this name.
+    pub fn fresh_folder(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
+        let folder = self.path(name);
+        if folder.exists() {
+            fs::remove_dir_all(&folder)?;
+        }
+        fs::create_dir(&folder)?;
+        Ok(folder)
+    }
+
     pub fn module(&self) -> PathBuf {
         self.path("liblatkex_openssl.so")
     }

@@ -89,9 +89,8 @@ impl Lab {
 
     /// Starts a server whose TLS settings are all in `site`, which must listen on `port` of the loopback address.
     pub fn start_site(&self, software: Software, setup: &Setup, port: u16, site: &str) -> Result<Server> {
-        let home = self.path(format!("{}-{port}", software.name()));
+        let home = self.fresh_folder(format!("{}-{port}", software.name()))?;
         let file = home.join("server.conf");
-        fs::create_dir(&home)?;
         fs::write(&file, self.main_file(software, setup, &home, site))?;
 
         let mut command = under(&setup.openssl_config, software.program()?);

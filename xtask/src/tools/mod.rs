@@ -1,6 +1,7 @@
 //! What the tasks share.
 
 pub mod backends;
+pub mod expect;
 pub mod install;
 pub mod latkex;
 pub mod net;

@@ -5,11 +5,12 @@ mod randomness;
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::tls::Lab;
+use crate::tools::expect::exits_with;
 use crate::tools::process::Run;
 use crate::tools::{install, workspace};
 
@@ -36,20 +37,4 @@ fn compile(lab: &Lab, name: &str) -> Result<PathBuf> {
     cc.arg(format!("-Wl,-rpath,{}", lab.path("").display()));
     cc.arg(lab.path(C_LIBRARY)).arg("-lcrypto").run()?;
     Ok(program)
-}
-
-/// What a program printed.
-#[derive(Debug)]
-struct Printed {
-    stdout: String,
-    stderr: String,
-}
-
-/// Runs a command that must exit with this status, and not by a signal or a panic.
-fn exits_with(status: i32, command: &mut Command) -> Result<Printed> {
-    let output = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {command:?}"))?;
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    let is_expected = output.status.code() == Some(status) && !stderr.contains("panicked");
-    ensure!(is_expected, "{command:?} ended with {}, and should have with {status}\n{stdout}{stderr}", output.status);
-    Ok(Printed { stdout, stderr })
 }

@@ -1,17 +1,16 @@
 //! The probe's verdict and exit status for each cause, from real servers.
 
 mod estate;
-mod isolation;
 mod libraries;
 mod relays;
 mod reports;
-pub mod services;
 mod web;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::peers::Peers;
+use super::{isolation, services};
 use crate::tls::Lab;
 use crate::tools::latkex::{Latkex, Probed};
 use crate::tools::net;
@@ -40,7 +39,7 @@ pub fn run_estate(_: &[String]) -> Result<()> {
     if !isolation::is_inside()? {
         services::install()?;
         reports::install()?;
-        return isolation::rerun(&["interop", "estate"]);
+        return isolation::rerun("estate");
     }
     let lab = Lab::new()?;
     estate::run(&lab)?;

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::super::says;
 use super::host::{Door, Host};
 use super::report::has;
-use crate::interop::probe::services;
+use crate::interop::services;
 
 pub fn run(host: &Host) -> Result<()> {
     let lab = &host.lab;

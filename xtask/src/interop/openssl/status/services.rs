@@ -1,15 +1,17 @@
 //! Debian's servers, each with the least configuration that serves TLS, and then the `settings` under test.
 
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::fs::chown;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::host::{Host, NOBODY};
+use crate::interop::services::{Home, SMTP, SMTPS};
+use crate::tls::Certificate;
 use crate::tls::server::{Server, Setup, Software};
 use crate::tools::process::{Guard, Run, find_program};
 use crate::tools::{net, workspace};
@@ -41,8 +43,6 @@ impl Host {
     }
 
     fn web_server(&self, software: Software, port: u16, site: &str) -> Result<Server> {
-        // The lab makes this folder, and a restart finds the last one's.
-        fs::remove_dir(self.home(software.name(), port)?)?;
         self.lab.start_site(software, &Setup::new(self.config.clone()), port, site)
     }
 
@@ -58,55 +58,18 @@ impl Host {
             self.lab.path("pages").display(),
             self.pem
         );
-        let file = self.file("lighttpd", port, &text)?;
+        let file = self.home([port])?.write("server.conf", &text)?;
         net::start_server(self.installed("lighttpd")?.args(["-D", "-f"]).arg(file), port)
     }
 
     /// STARTTLS on `port`, and TLS from the first byte on the next.
     pub fn postfix(&self, port: u16, settings: &str) -> Result<Guard> {
-        let home = self.home("postfix", port)?;
-        for folder in ["queue/pid", "queue/private", "queue/public", "data"] {
-            fs::create_dir_all(home.join(folder))?;
-        }
-        Command::new("chown").args(["postfix", "data", "queue/private", "queue/public"]).current_dir(&home).run()?;
-        let main = format!(
-            "compatibility_level = 3.6\nqueue_directory = {0}/queue\ndata_directory = {0}/data\n\
-             myhostname = mail.test\nmaillog_file = /dev/stdout\nalias_maps =\nlocal_recipient_maps =\n\
-             smtpd_peername_lookup = no\nsmtpd_tls_security_level = may\n\
-             smtpd_tls_cert_file = {1}\n{settings}\n",
-            home.display(),
-            self.pem
-        );
-        let master = format!(
-            "127.0.0.1:{port} inet n - n - - smtpd\n\
-             127.0.0.1:{} inet n - n - - smtpd -o smtpd_tls_wrappermode=yes\n\
-             tlsmgr unix - - n - 1 tlsmgr\nproxymap unix - - n - - proxymap\nanvil unix - - n - 1 anvil\n\
-             postlog unix-dgram n - n - 1 postlogd\n",
-            port + 1
-        );
-        for (name, text) in [("main.cf", main), ("master.cf", master)] {
-            fs::write(home.join(name), text)?;
-            // Postfix waits for a new file to cool down.
-            File::open(home.join(name))?.set_modified(SystemTime::now() - Duration::from_secs(60))?;
-        }
-        net::start_server(self.command("/usr/lib/postfix/sbin/master").args(["-s", "-c"]).arg(home), port)
+        Ok(self.home([port, port + 1])?.postfix(&self.config, [SMTP, SMTPS], settings)?.process)
     }
 
     /// IMAP with STARTTLS on `port`, and with TLS from the first byte on the next.
     pub fn dovecot(&self, port: u16, settings: &str) -> Result<Guard> {
-        let text = format!(
-            "base_dir = {0}/run\nstate_dir = {0}/state\nlog_path = /dev/stderr\nprotocols = imap\nlisten = 127.0.0.1
-            ssl_cert = <{1}\nssl_key = <{1}\npassdb {{\ndriver = pam\n}}\nuserdb {{\ndriver = passwd\n}}
-            service imap-login {{
-                inet_listener imap {{\nport = {port}\n}}
-                inet_listener imaps {{\nport = {2}\n}}
-            }}\n{settings}",
-            self.lab.path(format!("dovecot-{port}")).display(),
-            self.pem,
-            port + 1
-        );
-        let file = self.file("dovecot", port, &text)?;
-        net::start_server(self.installed("dovecot")?.args(["-F", "-c"]).arg(file).process_group(0), port)
+        Ok(self.home([port, port + 1])?.dovecot(&self.config, &["imap"], settings)?.process)
     }
 
     /// There is one database, so only one may run at a time. It must end up on `port`.
@@ -138,13 +101,13 @@ impl Host {
 
     /// `service` is a whole section, which must accept on `port`.
     pub fn stunnel(&self, port: u16, service: &str) -> Result<Guard> {
-        let file = self.file("stunnel", port, &format!("foreground = yes\nsyslog = no\n{service}"))?;
+        let file = self.home([port])?.write("server.conf", &format!("foreground = yes\nsyslog = no\n{service}"))?;
         net::start_server(self.installed("stunnel4")?.arg(file), port)
     }
 
     /// `command` starts Node.js on `server.js`.
     pub fn node(&self, port: u16, command: &str) -> Result<Guard> {
-        let home = self.home("node", port)?;
+        let home = self.home([port])?.folder;
         let script = format!(
             "const pem = require('fs').readFileSync('{}');
             require('https').createServer({{ cert: pem, key: pem }}, (_, page) => page.end()).listen({port}, '127.0.0.1');",
@@ -171,20 +134,8 @@ impl Host {
         Ok(self.command(find_program(name).with_context(|| format!("{name} is not installed"))?))
     }
 
-    /// An empty folder for one server.
-    fn home(&self, name: &str, port: u16) -> Result<PathBuf> {
-        let home = self.lab.path(format!("{name}-{port}"));
-        if home.exists() {
-            fs::remove_dir_all(&home)?;
-        }
-        fs::create_dir(&home)?;
-        Ok(home)
-    }
-
-    fn file(&self, name: &str, port: u16, text: &str) -> Result<PathBuf> {
-        let file = self.home(name, port)?.join("server.conf");
-        fs::write(&file, format!("{text}\n"))?;
-        Ok(file)
+    fn home<const N: usize>(&self, ports: [u16; N]) -> Result<Home<N>> {
+        Home::on(&self.lab, ports, Certificate::Ecdsa)
     }
 }
 
