@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::openssl::Draft;
 use crate::{Edit, OpenSsl, Problem, removal};
 
-/// Prepares an edit that undoes [`enable`](crate::enable), byte for byte, and keeps every edit made since.
+/// Prepares an edit that undoes [`enable`](crate::enable()), byte for byte, and keeps every edit made since.
 pub fn disable(openssl: &OpenSsl, config: &Path) -> Result<Edit> {
     let edit = force_disable(openssl, config)?;
     match edit.warnings.iter().find(|warning| matches!(warning, Problem::NeedsBlock(_))) {

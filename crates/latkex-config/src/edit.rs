@@ -34,7 +34,7 @@ impl Edit {
         &self.new
     }
 
-    /// The group of the handshake that proved an [`enable`](crate::enable).
+    /// The group of the handshake that proved an [`enable`](crate::enable()).
     pub fn negotiated(&self) -> Option<&str> {
         self.negotiated.as_deref()
     }

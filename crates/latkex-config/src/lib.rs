@@ -11,8 +11,8 @@
 //!
 //! - **OpenSSL reads the file, not we.** Its syntax has includes, variables and quirks that differ by version, so
 //!   [`OpenSsl`] asks the installed library what a file says and what it does.
-//! - **No line is ever changed.** A section may be reopened and its last value wins, so [`enable`] only appends one
-//!   marked block, which [`disable`] removes.
+//! - **No line is ever changed.** A section may be reopened and its last value wins, so [`enable()`] only appends one
+//!   marked block, which [`disable()`] removes.
 //! - **A file is proved before it is installed**, by real handshakes in TLS 1.3 and 1.2, and with the module missing.
 #![cfg(unix)]
 

@@ -78,7 +78,7 @@ pub struct OpenSsl {
 impl OpenSsl {
     /// Finds the system's libssl, or takes the one given.
     ///
-    /// The running program, started again with `worker_arguments`, must call [`worker`].
+    /// The running program, started again with `worker_arguments`, must call [`worker()`].
     pub fn new(worker_arguments: &[&str], libssl: Option<&Path>) -> Result<Self> {
         let library = match libssl {
             Some(path) => fs::canonicalize(path).map_err(cannot("read", path))?.into(),

@@ -6,7 +6,7 @@ use core::mem::MaybeUninit;
 /// With the callers' frames, this many KiB still fit a thread of 64.
 const MOST: usize = 54;
 
-/// The [`Depth`](crate::guard::Depth) of an operation that takes this many KiB.
+/// The [`Depth`] of an operation that takes this many KiB.
 ///
 /// A Cortex-M4 has no vectors to spill, and little memory. An operation that `cargo xtask cross device` checks there
 /// may give a second figure for it.
