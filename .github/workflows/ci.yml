@@ -1,10 +1,16 @@
-# The commands of .ci/run, but for the outside test vectors, which are not in the repository.
+# The checks of .ci/run, and RustSec's advisories, which need the network.
+#
+# It lacks the outside test vectors: they are not in the repository, and it fetches none. What stands in for them is
+# in `cargo test`: digests that were pinned once those vectors passed, and live exchanges with other implementations.
 name: CI
 
 on:
   push:
     branches: [main]
   pull_request:
+  # An advisory can appear while nothing changes here.
+  schedule:
+    - cron: "17 4 * * 1"
 
 permissions:
   contents: read
@@ -23,16 +29,21 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - command: cargo fmt --all --check
+          - command: .ci/run quick
           - command: shellcheck .ci/run packaging/deb/prerm
-          - command: cargo clippy --workspace --all-targets --locked -- -D warnings
-          - command: cargo test --workspace
           - command: cargo xtask deps
+            conda: true
+          - command: cargo xtask deps advisories
+            conda: true
+          - command: cargo xtask compat
           - command: cargo xtask interop
             conda: true
             options: --cap-add SYS_ADMIN --cap-add NET_ADMIN --cap-add SYS_PTRACE
           - command: cargo xtask python
             conda: true
+          - command: cargo xtask guides
+            conda: true
+            options: --cap-add SYS_ADMIN --cap-add NET_ADMIN --cap-add SYS_PTRACE
           - command: cargo xtask tor
             options: --cap-add SYS_ADMIN --cap-add NET_ADMIN
           - command: cargo xtask timing
@@ -46,8 +57,11 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          # `compat` takes the last release from history.
+          fetch-depth: 0
       - name: Install what the xtasks do not
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
           rustup component add rustfmt clippy
           apt-get update -qq
           apt-get install -y -qq --no-install-recommends shellcheck
