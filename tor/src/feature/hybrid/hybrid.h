@@ -14,6 +14,7 @@
 
 #include "core/or/or.h"
 
+struct cgo_crypt_t;
 struct circuit_params_t;
 struct create_cell_t;
 struct created_cell_t;
@@ -70,6 +71,10 @@ typedef struct hybrid_negotiation_t {
                 struct circuit_params_t *params);
 } hybrid_negotiation_t;
 extern const hybrid_negotiation_t hybrid_negotiation;
+
+/** The size of the keys that <b>cgo</b> holds. Its state is private to
+ * relay_crypto_cgo.c, which defines this. */
+int hybrid_cgo_bits_in_use(const struct cgo_crypt_t *cgo);
 
 /* hybrid_support.c */
 int hybrid_validate_options(or_options_t *options, char **msg);

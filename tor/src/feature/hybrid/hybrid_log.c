@@ -7,14 +7,12 @@
  **/
 
 #define CRYPT_PATH_PRIVATE
-#define RELAY_CRYPTO_CGO_PRIVATE
 
 #include "feature/hybrid/hybrid.h"
 
 #include "core/or/circuitbuild.h"
 #include "core/or/circuitlist.h"
 #include "feature/nodelist/describe.h"
-#include "lib/crypt_ops/aes.h"
 
 #include "core/or/crypt_path_st.h"
 #include "core/or/origin_circuit_st.h"
@@ -44,7 +42,7 @@ static int
 key_bits(const crypt_path_t *hop)
 {
   if (hop->pvt_crypto.kind == RCK_CGO)
-    return 8 * hop->pvt_crypto.c.cgo.fwd->aes_bytes;
+    return hybrid_cgo_bits_in_use(hop->pvt_crypto.c.cgo.fwd);
   /* This cipher's state is opaque, so go by what it was set up as. */
   const relay_crypto_alg_t alg = hop->handshake_state.chosen_params.crypto_alg;
   return alg == RELAY_CRYPTO_ALG_TOR1_HSC ? 256 : 128;
