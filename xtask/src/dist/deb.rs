@@ -1,107 +1,141 @@
-//! The Debian package.
+//! The Debian packages: the program with the OpenSSL module, the C library, and its development files.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use walkdir::WalkDir;
 
+use super::compiler::{Compiler, LIBRARY_CRATE, MODULE_CRATE, PROGRAM_CRATE};
+use super::tree::{self, CHANGELOG, Tree};
+use super::{VERSION, contents, install_tools, notices};
 use crate::tools::process::Run;
-use crate::tools::{install, workspace};
+use crate::tools::workspace;
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-const DOCS: &str = "usr/share/doc/latkex";
-const COMPLETIONS: [(&str, &str); 3] = [
-    ("bash", "usr/share/bash-completion/completions/latkex"),
-    ("zsh", "usr/share/zsh/vendor-completions/_latkex"),
-    ("fish", "usr/share/fish/vendor_completions.d/latkex.fish"),
-];
+const KIB: u64 = 1024;
+
+/// Where Debian keeps libraries.
+pub fn library_folder() -> Result<String> {
+    Ok(format!("/usr/lib/{}", Command::new("dpkg-architecture").arg("-qDEB_HOST_MULTIARCH").read()?.trim()))
+}
 
 /// Where Debian's OpenSSL looks for providers.
 pub fn module_folder() -> Result<String> {
-    Ok(format!(
-        "/usr/lib/{}/ossl-modules",
-        Command::new("dpkg-architecture").arg("-qDEB_HOST_MULTIARCH").read()?.trim()
-    ))
+    Ok(format!("{}/ossl-modules", library_folder()?))
 }
 
-/// Builds the package, and returns its path.
+/// Makes the program's package quickly, for a test: from the ordinary release build, and uncompressed.
 pub fn build() -> Result<PathBuf> {
-    install::apt(&["dpkg-dev", "binutils"])?;
-    let work = workspace::temp_dir()?;
-    let tree = Tree(work.path().join("debian/latkex"));
-    let (latkex, module_folder) = (workspace::latkex()?, module_folder()?);
-    let module = workspace::build_release(&["latkex-openssl"])?.join("liblatkex_openssl.so");
+    install_tools()?;
+    let built = Compiler::Native.build(&[PROGRAM_CRATE, MODULE_CRATE])?;
+    program(&built)?.pack("none", &workspace::kept_dir("trial-package")?)
+}
 
-    let binaries = [
-        tree.write("usr/bin/latkex", fs::read(&latkex)?)?,
-        tree.write(&format!(".{module_folder}/liblatkex_openssl.so"), fs::read(module)?)?,
-    ];
-    Command::new("strip").arg("--strip-unneeded").args(&binaries).run()?;
-    add_documentation(&tree, &latkex)?;
+/// Packs the binaries in `built`, and returns the packages' paths in `output`.
+pub fn pack_all(built: &Path, output: &Path) -> Result<Vec<PathBuf>> {
+    [program(built)?, library(built)?, development(built)?].into_iter().map(|deb| deb.pack("xz", output)).collect()
+}
 
-    let architecture = Command::new("dpkg").arg("--print-architecture").read()?.trim().to_owned();
-    let size = Command::new("du").args(["-sk", "--apparent-size", "."]).current_dir(&tree.0).read()?;
-    let sums =
-        Command::new("find").args(["usr", "-type", "f", "-exec", "md5sum", "{}", "+"]).current_dir(&tree.0).read()?;
-    let control = template("control")?
-        .replace("@VERSION@", VERSION)
-        .replace("@ARCHITECTURE@", &architecture)
-        .replace("@INSTALLED_SIZE@", size.split('\t').next().unwrap_or_default())
-        .replace("@DEPENDS@", &library_dependencies(work.path(), &binaries)?);
-    tree.write("DEBIAN/control", control)?;
-    tree.write("DEBIAN/md5sums", sums)?;
-    let prerm = tree.write("DEBIAN/prerm", template("prerm")?.replace("@MODULE_FOLDER@", &module_folder))?;
-
-    // The builder's umask must not decide who can read the module.
-    Command::new("chmod").args(["-R", "u=rwX,go=rX"]).arg(&tree.0).run()?;
-    Command::new("chmod").arg("755").args([&prerm, &binaries[0]]).run()?;
-    let package = workspace::kept_dir("dist")?.join(format!("latkex_{VERSION}_{architecture}.deb"));
-    Command::new("dpkg-deb").args(["--root-owner-group", "--build"]).args([&tree.0, &package]).read()?;
+fn program(built: &Path) -> Result<Package> {
+    let mut package = Package::new("latkex", &[PROGRAM_CRATE, MODULE_CRATE])?;
+    let module_folder = module_folder()?;
+    let program = contents::add_program(&package.tree, "usr", built)?;
+    let module = contents::add_module(&package.tree, module_folder.trim_start_matches('/'), built)?;
+    let prerm = package.tree.write("DEBIAN/prerm", template("prerm")?.replace("@MODULE_FOLDER@", &module_folder))?;
+    package.linked = vec![program.clone(), module];
+    package.programs = vec![program, prerm];
     Ok(package)
 }
 
-/// The package's files.
-struct Tree(PathBuf);
+fn library(built: &Path) -> Result<Package> {
+    let mut package = Package::new("liblatkex-ffi0", &[LIBRARY_CRATE])?;
+    package.linked =
+        vec![contents::add_shared_library(&package.tree, library_folder()?.trim_start_matches('/'), built)?];
+    package.tree.write("DEBIAN/shlibs", format!("liblatkex_ffi 0 {} (>= {VERSION})\n", package.name))?;
+    package.tree.write("DEBIAN/triggers", "activate-noawait ldconfig\n")?;
+    Ok(package)
+}
 
-impl Tree {
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
-        let path = self.0.join(name);
-        fs::create_dir_all(path.parent().context("a file is in a folder")?)?;
-        fs::write(&path, contents)?;
+fn development(built: &Path) -> Result<Package> {
+    let package = Package::new("liblatkex-ffi-dev", &[LIBRARY_CRATE])?;
+    let libraries = library_folder()?;
+    let pkg_config = contents::add_development_files(&package.tree, "usr", libraries.trim_start_matches('/'), built)?;
+    let relocatable = fs::read_to_string(&pkg_config)?;
+    fs::write(pkg_config, relocatable.replace("${pcfiledir}/../..", "/usr").replace("${prefix}/lib", &libraries))?;
+    contents::add_c_examples(&package.tree, &format!("usr/share/doc/{}", package.name))?;
+    Ok(package)
+}
+
+struct Package {
+    name: &'static str,
+    tree: Tree,
+    /// The files that may be run.
+    programs: Vec<PathBuf>,
+    /// The files that need shared libraries.
+    linked: Vec<PathBuf>,
+}
+
+impl Package {
+    /// Begins with what every package has. Its binaries will be built from `crates`.
+    fn new(name: &'static str, crates: &[&str]) -> Result<Self> {
+        let tree = Tree::new()?;
+        let docs = format!("usr/share/doc/{name}");
+        let licence = fs::read_to_string(workspace::root().join("LICENSE-MIT"))?;
+        tree.write(&format!("{docs}/copyright"), template("copyright")? + &licence)?;
+        tree::compress(&notices::add(&tree, &docs, crates)?)?;
+        tree::compress(&tree.copy(&format!("{docs}/changelog"), CHANGELOG)?)?;
+        tree.copy(&format!("usr/share/lintian/overrides/{name}"), "packaging/deb/lintian-overrides")?;
+        Ok(Self { name, tree, programs: Vec::new(), linked: Vec::new() })
+    }
+
+    fn pack(self, compression: &str, output: &Path) -> Result<PathBuf> {
+        let architecture = Command::new("dpkg").arg("--print-architecture").read()?.trim().to_owned();
+        let (files, installed_size) = self.survey()?;
+        let control = template(&format!("{}/control", self.name))?
+            .replace("@VERSION@", VERSION)
+            .replace("@ARCHITECTURE@", &architecture)
+            .replace("@INSTALLED_SIZE@", &installed_size.to_string())
+            .replace("@LIBRARIES@", &self.library_dependencies()?);
+        self.tree.write("DEBIAN/control", control)?;
+        self.tree.write("DEBIAN/md5sums", Command::new("md5sum").args(files).current_dir(self.tree.root()).read()?)?;
+        self.tree.settle(&self.programs)?;
+
+        let path = output.join(format!("{}_{VERSION}_{architecture}.deb", self.name));
+        let mut dpkg = Command::new("dpkg-deb");
+        dpkg.args(["--root-owner-group", &format!("-Z{compression}"), "--build"]).arg(self.tree.root()).arg(&path);
+        dpkg.env("SOURCE_DATE_EPOCH", tree::release_time()?).read()?;
         Ok(path)
+    }
+
+    /// The files to install, and the KiB that all takes. As in Debian's policy, a folder or a link counts as one, so
+    /// the builder's file system makes no difference.
+    fn survey(&self) -> Result<(Vec<PathBuf>, u64)> {
+        let (mut files, mut size) = (Vec::new(), 0);
+        for entry in WalkDir::new(self.tree.root().join("usr")).sort_by_file_name() {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                files.push(entry.path().strip_prefix(self.tree.root())?.to_owned());
+                size += entry.metadata()?.len().div_ceil(KIB);
+            } else {
+                size += 1;
+            }
+        }
+        Ok((files, size))
+    }
+
+    fn library_dependencies(&self) -> Result<String> {
+        if self.linked.is_empty() {
+            return Ok(String::new());
+        }
+        // The tool insists on standing in a source package.
+        let source = Tree::new()?;
+        source.write("debian/control", "")?;
+        let found = Command::new("dpkg-shlibdeps").arg("-O").args(&self.linked).current_dir(source.root()).read()?;
+        Ok(found.trim().strip_prefix("shlibs:Depends=").context("dpkg-shlibdeps named no library")?.into())
     }
 }
 
 fn template(name: &str) -> Result<String> {
     Ok(fs::read_to_string(workspace::root().join("packaging/deb").join(name))?)
-}
-
-fn add_documentation(tree: &Tree, latkex: &Path) -> Result<()> {
-    for (shell, file) in COMPLETIONS {
-        tree.write(file, Command::new(latkex).args(["completions", shell]).read()?)?;
-    }
-    let manual = tree.0.join("usr/share/man/man1");
-    Command::new(latkex).args(["man", "--out-dir"]).arg(&manual).run()?;
-    Command::new("gzip").arg("-9nr").arg(manual).run()?;
-
-    for file in ["LICENSE-MIT", "LICENSE-APACHE", "docs/openssl.md", "docs/openssl-servers.md"] {
-        tree.write(&format!("{DOCS}/{}", file.trim_start_matches("docs/")), fs::read(workspace::root().join(file))?)?;
-    }
-    tree.write(&format!("{DOCS}/copyright"), template("copyright")?)?;
-    let crates = workspace::cargo()
-        .args(["tree", "-p", "latkex-cli", "-p", "latkex-openssl", "--edges", "normal,no-proc-macro"])
-        .args(["--prefix", "none", "--format", "{p}: {l}"])
-        .read()?;
-    let others = crates.lines().filter(|line| !line.is_empty() && !line.starts_with("latkex"));
-    let others: BTreeSet<_> = others.map(|line| format!("{}\n", line.trim_end_matches(" (*)"))).collect();
-    tree.write(&format!("{DOCS}/THIRD-PARTY"), String::from_iter(others)).map(drop)
-}
-
-fn library_dependencies(work: &Path, binaries: &[PathBuf]) -> Result<String> {
-    // The tool insists on standing in a source package.
-    fs::write(work.join("debian/control"), "")?;
-    let found = Command::new("dpkg-shlibdeps").arg("-O").args(binaries).current_dir(work).read()?;
-    Ok(found.trim().strip_prefix("shlibs:Depends=").context("dpkg-shlibdeps named no library")?.into())
 }

@@ -1,18 +1,34 @@
-//! `cargo xtask dist`: the Debian package, and a trial of every way to get latkex.
+//! `cargo xtask dist`: the Debian packages and the archive, and a trial of every way to get latkex.
 
+mod archive;
+mod compiler;
+mod contents;
 pub mod deb;
+mod glibc;
+mod notices;
+mod tree;
 mod verify;
+
+use std::fs;
+use std::process::Command;
 
 use anyhow::{Result, bail};
 
 use crate::task;
+use crate::tools::process::{Run, find_program};
+use crate::tools::{install, workspace};
+use compiler::{Compiler, LIBRARY_CRATE, MODULE_CRATE, PROGRAM_CRATE};
+use glibc::{Glibc, Sysroot};
 
-const USAGE: &str = "cargo xtask dist                                 build the Debian package, and print its path
-       cargo xtask dist --verify [STEP…] [--in FOLDER]  follow the README in a fresh clone of HEAD";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const CHECKSUMS: &str = "SHA256SUMS";
+const USAGE: &str =
+    "cargo xtask dist                                 build the packages and the archive, and print their paths
+       cargo xtask dist --verify [STEP…] [--in FOLDER]  follow the manual in a fresh clone of HEAD";
 
 pub fn run(arguments: &[String]) -> Result<()> {
     match arguments {
-        [] => println!("{}", deb::build()?.display()),
+        [] => release()?,
         _ if arguments.iter().any(|argument| task::asks_for_help(argument)) => {
             println!("Usage: {USAGE}\n\n{}", verify::help());
         }
@@ -20,4 +36,36 @@ pub fn run(arguments: &[String]) -> Result<()> {
         _ => bail!("usage: {USAGE}"),
     }
     Ok(())
+}
+
+fn release() -> Result<()> {
+    install_tools()?;
+    let compiler = if find_program("micromamba").is_some() {
+        Compiler::Portable(Sysroot::install(Glibc::OLDEST)?)
+    } else {
+        Compiler::Native
+    };
+    let built = compiler.build(&[PROGRAM_CRATE, MODULE_CRATE, LIBRARY_CRATE])?;
+
+    // The manual's patterns must match no file of an earlier version.
+    fs::remove_dir_all(workspace::kept_dir("dist")?)?;
+    let output = workspace::kept_dir("dist")?;
+    let mut files = deb::pack_all(&built, &output)?;
+    match compiler {
+        Compiler::Portable(_) => files.push(archive::pack(&built, &output)?),
+        Compiler::Native => eprintln!(
+            "warning: micromamba is not on the path, so these packages are for this machine's glibc, they are not \
+             reproducible, and there is no archive; see docs/install.md"
+        ),
+    }
+    let names = files.iter().filter_map(|file| file.file_name());
+    fs::write(output.join(CHECKSUMS), Command::new("sha256sum").args(names).current_dir(&output).read()?)?;
+    for file in files {
+        println!("{}", file.display());
+    }
+    Ok(())
+}
+
+fn install_tools() -> Result<()> {
+    install::apt(&["dpkg-dev", "binutils"])
 }

@@ -1,0 +1,57 @@
+//! What the Debian packages and the archive both hold. A `prefix` is a folder of the tree, such as `usr`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::VERSION;
+use super::tree::{self, Tree};
+use crate::tools::process::Run;
+use crate::tools::workspace;
+
+pub const MODULE: &str = "liblatkex_openssl.so";
+pub const SONAME: &str = "liblatkex_ffi.so.0";
+const SHARED_LIBRARY: &str = "liblatkex_ffi.so";
+const STATIC_LIBRARY: &str = "liblatkex_ffi.a";
+const COMPLETIONS: [(&str, &str); 3] = [
+    ("bash", "share/bash-completion/completions/latkex"),
+    ("zsh", "share/zsh/vendor-completions/_latkex"),
+    ("fish", "share/fish/vendor_completions.d/latkex.fish"),
+];
+
+/// Adds the program with its completions and manuals, and returns its path.
+pub fn add_program(tree: &Tree, prefix: &str, built: &Path) -> Result<PathBuf> {
+    let latkex = built.join("latkex");
+    for (shell, file) in COMPLETIONS {
+        tree.write(&format!("{prefix}/{file}"), Command::new(&latkex).args(["completions", shell]).read()?)?;
+    }
+    let manual = tree.place(&format!("{prefix}/share/man/man1"))?;
+    Command::new(&latkex).args(["man", "--out-dir"]).arg(&manual).run()?;
+    tree::compress(&manual)?;
+    tree.copy(&format!("{prefix}/share/doc/latkex"), "docs")?;
+    tree.copy_stripped(&format!("{prefix}/bin/latkex"), &latkex)
+}
+
+pub fn add_module(tree: &Tree, folder: &str, built: &Path) -> Result<PathBuf> {
+    tree.copy_stripped(&format!("{folder}/{MODULE}"), &built.join(MODULE))
+}
+
+pub fn add_shared_library(tree: &Tree, folder: &str, built: &Path) -> Result<PathBuf> {
+    tree.copy_stripped(&format!("{folder}/{SONAME}"), &built.join(SHARED_LIBRARY))
+}
+
+/// Adds what a C compiler needs, with `libraries` as the folder of libraries. Returns the path of the pkg-config file,
+/// which takes that folder to be `lib` in the prefix.
+pub fn add_development_files(tree: &Tree, prefix: &str, libraries: &str, built: &Path) -> Result<PathBuf> {
+    tree.copy(&format!("{prefix}/include/latkex.h"), "crates/latkex-ffi/include/latkex.h")?;
+    tree.copy_stripped(&format!("{libraries}/{STATIC_LIBRARY}"), &built.join(STATIC_LIBRARY))?;
+    tree.link(&format!("{libraries}/{SHARED_LIBRARY}"), SONAME)?;
+    let template = fs::read_to_string(workspace::root().join("crates/latkex-ffi/latkex.pc.in"))?;
+    tree.write(&format!("{libraries}/pkgconfig/latkex.pc"), template.replace("@VERSION@", VERSION))
+}
+
+pub fn add_c_examples(tree: &Tree, docs: &str) -> Result<()> {
+    tree.copy(&format!("{docs}/examples"), "crates/latkex-ffi/examples").map(drop)
+}

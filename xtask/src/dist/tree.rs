@@ -1,0 +1,90 @@
+//! The files of a package or an archive, with modes and times that don't depend on who builds them, or when.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use super::VERSION;
+use crate::tools::process::Run;
+use crate::tools::workspace;
+
+pub const CHANGELOG: &str = "packaging/changelog";
+
+pub struct Tree(TempDir);
+
+impl Tree {
+    pub fn new() -> Result<Self> {
+        workspace::temp_dir().map(Self)
+    }
+
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// The full path of `name`, whose folder then exists.
+    pub fn place(&self, name: &str) -> Result<PathBuf> {
+        let path = self.root().join(name);
+        fs::create_dir_all(path.parent().context("a file is in a folder")?)?;
+        Ok(path)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
+        let path = self.place(name)?;
+        fs::write(&path, contents)?;
+        Ok(path)
+    }
+
+    /// Copies a file of the repository, or what a folder of it holds.
+    pub fn copy(&self, name: &str, source: &str) -> Result<PathBuf> {
+        let path = self.place(name)?;
+        let mut cp = Command::new("cp");
+        cp.args(["--recursive", "--dereference", "--no-preserve=mode", "--no-target-directory"]);
+        cp.arg(workspace::root().join(source)).arg(&path).run()?;
+        Ok(path)
+    }
+
+    /// Copies a program or a library without the symbols that linking doesn't need.
+    pub fn copy_stripped(&self, name: &str, binary: &Path) -> Result<PathBuf> {
+        let path = self.write(name, fs::read(binary).with_context(|| format!("cannot read {}", binary.display()))?)?;
+        let mut strip = Command::new("strip");
+        strip.args(["--strip-unneeded", "--enable-deterministic-archives"]);
+        // The standard library comes with its bitcode, which is of no use to a C linker.
+        strip.args([".comment", ".llvmbc", ".llvmcmd"].map(|section| format!("--remove-section={section}")));
+        strip.arg(&path).run()?;
+        Ok(path)
+    }
+
+    pub fn link(&self, name: &str, target: &str) -> Result<()> {
+        Ok(symlink(target, self.place(name)?)?)
+    }
+
+    /// Lets everyone read every file and run `programs`, and dates them all to the release.
+    pub fn settle(&self, programs: &[PathBuf]) -> Result<()> {
+        Command::new("chmod").args(["-R", "u=rwX,go=rX,a-s"]).arg(self.root()).run()?;
+        for program in programs {
+            Command::new("chmod").arg("755").arg(program).run()?;
+        }
+        let date = format!("--date=@{}", release_time()?);
+        Command::new("find").arg(self.root()).args(["-exec", "touch", "--no-dereference", &date, "{}", "+"]).run()
+    }
+}
+
+/// Replaces a file, or each file in a folder, by its `.gz`, which records neither name nor time.
+pub fn compress(path: &Path) -> Result<()> {
+    Command::new("gzip").args(["--best", "--no-name", "--recursive"]).arg(path).env_remove("GZIP").run()
+}
+
+/// The date of this version in the changelog, in seconds since 1970.
+pub fn release_time() -> Result<String> {
+    let field = |name| {
+        let mut parse = Command::new("dpkg-parsechangelog");
+        parse.args(["--file", CHANGELOG, "--show-field", name]).current_dir(workspace::root());
+        parse.read().map(|value| value.trim().to_owned())
+    };
+    ensure!(field("Version")? == VERSION, "{CHANGELOG} does not begin with version {VERSION}");
+    field("Timestamp")
+}
