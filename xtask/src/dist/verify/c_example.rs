@@ -24,6 +24,11 @@ pub fn run(newcomer: &Newcomer) -> Result<String> {
     for file in ["include/latkex.h", "lib/liblatkex_ffi.a", "lib/liblatkex_ffi.so", "lib/pkgconfig/latkex.pc"] {
         ensure!(prefix.path().join(file).is_file(), "{file} was not installed");
     }
+    check(&output)
+}
+
+/// Returns the line of the example's `output` that shows a whole exchange.
+pub fn check(output: &str) -> Result<String> {
     let kem = Kem::default();
     let expected =
         format!("{kem}: {} bytes out, {} back, and the keys agree", kem.public_key_len(), kem.ciphertext_len());

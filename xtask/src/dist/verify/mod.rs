@@ -1,18 +1,27 @@
-//! `cargo xtask dist --verify`: does what the README tells a new user to do, and checks what comes of it.
+//! `cargo xtask dist --verify`: does what the manual tells a new user to do, and checks what comes of it.
 
+mod archive;
 mod c_example;
+mod c_packages;
 mod crates;
 mod library;
+mod lintian;
 mod newcomer;
 mod nginx;
+mod old_system;
 mod page;
 mod program;
+mod python;
+mod reproduce;
+mod status;
 
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
+use super::CHECKSUMS;
+use crate::tools::process::Run;
 use crate::tools::workspace;
 use newcomer::Newcomer;
 
@@ -23,13 +32,21 @@ struct Step {
     run: fn(&Newcomer) -> Result<String>,
 }
 
+/// `install` and `library` discard the builds of our own crates, so they follow the steps that share those.
 const STEPS: &[Step] = &[
     Step { name: "run", about: "the README's first command", run: program::run },
     Step { name: "test", about: "the README's test command", run: program::test },
-    Step { name: "install", about: "cargo install --git, and the installed program", run: program::install },
+    Step { name: "build", about: "cargo xtask dist, for this step and the next six", run: build },
+    Step { name: "lintian", about: "the Debian packages, under lintian", run: lintian::run },
     Step { name: "deb", about: "from the Debian package to a post-quantum nginx, in a chroot", run: nginx::run },
-    Step { name: "library", about: "cargo package, and the README's Rust in a new crate", run: library::run },
+    Step { name: "status", about: "the operator's guide and latkex status, in namespaces", run: status::run },
+    Step { name: "dev", about: "the C library's packages and the C example, in a chroot", run: c_packages::run },
+    Step { name: "archive", about: "the archive, with glibc 2.28 and 2.34, in namespaces", run: archive::run },
+    Step { name: "reproduce", about: "a second build elsewhere, which must give the same bytes", run: reproduce::run },
     Step { name: "c", about: "make install, pkg-config and the C example", run: c_example::run },
+    Step { name: "python", about: "pip install, and the guide's Python program", run: python::run },
+    Step { name: "install", about: "cargo install --git, and the installed program", run: program::install },
+    Step { name: "library", about: "cargo package, and the README's Rust in a new crate", run: library::run },
 ];
 
 pub fn help() -> String {
@@ -67,11 +84,17 @@ pub fn run(arguments: &[String]) -> Result<()> {
                 "FAILED".into()
             }
         };
-        summary.push(format!("{:<8} {verdict}", step.name));
+        summary.push(format!("{:<9} {verdict}", step.name));
     }
     println!("\n{}", summary.join("\n"));
     ensure!(failed.is_empty(), "failed steps: {}", failed.join(", "));
     Ok(())
+}
+
+fn build(newcomer: &Newcomer) -> Result<String> {
+    let folder = newcomer.released(CHECKSUMS)?[0].with_file_name("");
+    let report = newcomer.command("sha256sum").args(["--check", CHECKSUMS]).current_dir(folder).read()?;
+    Ok(report.lines().collect::<Vec<_>>().join(", "))
 }
 
 fn find(name: &str) -> Result<&'static Step> {
@@ -79,5 +102,5 @@ fn find(name: &str) -> Result<&'static Step> {
 }
 
 fn listing() -> String {
-    STEPS.iter().map(|step| format!("  {:<8} {}", step.name, step.about)).collect::<Vec<_>>().join("\n")
+    STEPS.iter().map(|step| format!("  {:<9} {}", step.name, step.about)).collect::<Vec<_>>().join("\n")
 }

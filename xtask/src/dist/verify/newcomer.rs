@@ -1,5 +1,6 @@
 //! What a new user has: a fresh clone, an empty Cargo home, and none of a developer's settings.
 
+use std::cell::OnceCell;
 use std::env;
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -11,6 +12,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 use super::page::Page;
+use crate::dist::compiler;
 use crate::tools::process::Run;
 use crate::tools::workspace;
 
@@ -24,11 +26,25 @@ pub struct Newcomer {
     pub clone: PathBuf,
     pub cargo_home: PathBuf,
     pub readme: Page,
+    /// Whether `cargo xtask dist` succeeded, once it has run.
+    has_released: OnceCell<bool>,
 }
 
 impl Newcomer {
     /// Sets up in `folder`. What an earlier run downloaded and built there is kept.
     pub fn arrive(folder: &Path) -> Result<Self> {
+        if !git(&workspace::root()).args(["status", "--porcelain"]).read()?.is_empty() {
+            eprintln!("warning: only HEAD is checked, and there are uncommitted changes");
+        }
+        Self::with_clone_of(&workspace::root(), folder)
+    }
+
+    /// Another newcomer, in `folder`, with the same commit.
+    pub fn colleague(&self, folder: &Path) -> Result<Self> {
+        Self::with_clone_of(&self.clone, folder)
+    }
+
+    fn with_clone_of(source: &Path, folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
         let folder = folder.canonicalize()?;
         ensure!(
@@ -37,9 +53,9 @@ impl Newcomer {
             folder.display()
         );
         let (clone, cargo_home) = (folder.join("latkex-clone"), folder.join("latkex-cargo-home"));
-        clone_head(&clone)?;
+        clone_head(source, &clone)?;
         copy_network_settings(&cargo_home)?;
-        Ok(Self { readme: Page::read(&clone, "README.md")?, clone, cargo_home })
+        Ok(Self { readme: Page::read(&clone, "README.md")?, clone, cargo_home, has_released: OnceCell::new() })
     }
 
     /// Runs `program` in the clone. Its errors, and so Cargo's progress, are shown as they come.
@@ -57,6 +73,19 @@ impl Newcomer {
         let mut shell = self.command("sh");
         shell.args(["-exc", script]);
         shell
+    }
+
+    /// The files that match a shell's `pattern` in the clone, in order. It is an error if there is none.
+    pub fn files(&self, pattern: &str) -> Result<Vec<PathBuf>> {
+        let found = self.command("sh").args(["-c", &format!("ls -d {pattern}")]).read()?;
+        Ok(found.lines().map(|file| self.clone.join(file)).collect())
+    }
+
+    /// The results of the README's `cargo xtask dist` that match `pattern`. The command runs once, for all steps.
+    pub fn released(&self, pattern: &str) -> Result<Vec<PathBuf>> {
+        let command = self.readme.command("cargo xtask dist")?;
+        ensure!(*self.has_released.get_or_init(|| self.shell(command).run().is_ok()), "`{command}` failed");
+        self.files(&format!("target/xtask/dist/{pattern}"))
     }
 
     /// The clone's build folder, which all steps share so that dependencies are built once.
@@ -80,11 +109,7 @@ fn git(repository: &Path) -> Command {
 }
 
 /// Fetching, unlike cloning, also brings an earlier run's clone up to date.
-fn clone_head(clone: &Path) -> Result<()> {
-    let source = workspace::root();
-    if !git(&source).args(["status", "--porcelain"]).read()?.is_empty() {
-        eprintln!("warning: only HEAD is checked, and there are uncommitted changes");
-    }
+fn clone_head(source: &Path, clone: &Path) -> Result<()> {
     fs::create_dir_all(clone)?;
     git(clone).arg("init").read()?;
     git(clone).args(["fetch", "--update-shallow"]).arg(source).arg("HEAD").read()?;
@@ -93,8 +118,7 @@ fn clone_head(clone: &Path) -> Result<()> {
 }
 
 fn copy_network_settings(cargo_home: &Path) -> Result<()> {
-    let own_home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
-    let own_home = own_home.context("cannot find Cargo's home: set CARGO_HOME")?;
+    let own_home = compiler::cargo_home()?;
     // Cargo prefers the older name.
     let file = ["config", "config.toml"].map(|name| own_home.join(name)).into_iter().find(|file| file.is_file());
     let read = |file: &Path| network_settings(&fs::read_to_string(file)?);

@@ -19,7 +19,7 @@ pub fn run(newcomer: &Newcomer) -> Result<String> {
     let mut last_output = String::new();
     for command in newcomer.readme.commands("apt install")? {
         match command.split_whitespace().collect::<Vec<_>>()[..] {
-            ["cargo", ..] => newcomer.shell(command).run()?,
+            ["cargo", "xtask", "dist"] => newcomer.released("*.deb").map(drop)?,
             ["sudo", "apt", "install", pattern] => {
                 let package = find_package(newcomer, pattern)?;
                 // The chroot only pretends to have the dependencies.
@@ -42,9 +42,9 @@ pub fn run(newcomer: &Newcomer) -> Result<String> {
 }
 
 fn find_package(newcomer: &Newcomer, pattern: &str) -> Result<PathBuf> {
-    let found = newcomer.shell(&format!("ls -d {pattern}")).read()?;
-    ensure!(found.lines().count() == 1, "{pattern} is more than one file:\n{found}");
-    Ok(newcomer.clone.join(found.trim()))
+    let mut found = newcomer.files(pattern)?;
+    ensure!(found.len() == 1, "{pattern} is more than one file: {found:?}");
+    Ok(found.remove(0))
 }
 
 /// A chroot with Debian's nginx, whose configuration names no group.

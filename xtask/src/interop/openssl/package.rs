@@ -154,7 +154,15 @@ impl Root {
     }
 
     pub fn install(&self, package: &Path) -> Result<()> {
-        ends_with(0, self.dpkg().arg("--install").arg(package)).map(drop)
+        self.install_all(&[package.into()])
+    }
+
+    pub fn install_all(&self, packages: &[PathBuf]) -> Result<()> {
+        ends_with(0, self.dpkg().arg("--install").args(packages)).map(drop)
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        ends_with(0, self.dpkg().args(["--remove", name])).map(drop)
     }
 
     /// Runs `program` inside.
