@@ -35,7 +35,6 @@ pub fn pack(built: &Path, output: &Path) -> Result<PathBuf> {
         tree.copy(&format!("{top}/{licence}"), licence)?;
     }
     tree.copy(&format!("{top}/CHANGELOG"), CHANGELOG)?;
-    tree.link(&format!("{top}/INSTALL.md"), "share/doc/latkex/install.md")?;
     notices::add(&tree, &top, &[PROGRAM_CRATE, MODULE_CRATE, LIBRARY_CRATE])?;
     tree.settle(&[program])?;
 

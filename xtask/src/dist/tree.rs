@@ -5,13 +5,14 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::VERSION;
 use crate::tools::process::Run;
 use crate::tools::workspace;
 
+/// It is in the plain form that dpkg also knows, because the usual one ends each entry with a mail address.
 pub const CHANGELOG: &str = "packaging/changelog";
 
 pub struct Tree(TempDir);
@@ -80,11 +81,9 @@ pub fn compress(path: &Path) -> Result<()> {
 
 /// The date of this version in the changelog, in seconds since 1970.
 pub fn release_time() -> Result<String> {
-    let field = |name| {
-        let mut parse = Command::new("dpkg-parsechangelog");
-        parse.args(["--file", CHANGELOG, "--show-field", name]).current_dir(workspace::root());
-        parse.read().map(|value| value.trim().to_owned())
-    };
-    ensure!(field("Version")? == VERSION, "{CHANGELOG} does not begin with version {VERSION}");
-    field("Timestamp")
+    let changelog = fs::read_to_string(workspace::root().join(CHANGELOG))?;
+    let heading = format!("Changes for latkex-{VERSION}:\nDate: ");
+    let date = changelog.strip_prefix(&heading).and_then(|rest| rest.lines().next());
+    let date = date.with_context(|| format!("{CHANGELOG} must begin with `{heading}`"))?;
+    Ok(Command::new("date").args(["--utc", "--date", date, "+%s"]).read()?.trim().into())
 }

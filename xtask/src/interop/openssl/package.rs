@@ -123,6 +123,12 @@ impl Root {
         for program in programs.into_iter().chain([Ok(std::env::current_exe()?)]) {
             root.copy_with_libraries(program?)?;
         }
+        // A program that was built for an old glibc names these, which newer ones keep as empty libraries.
+        let libraries = deb::library_folder()?;
+        fs::create_dir_all(root.path(&libraries))?;
+        for name in ["libdl.so.2", "libpthread.so.0", "librt.so.1", "libutil.so.1"] {
+            fs::copy(Path::new(&libraries).join(name), root.path(&libraries).join(name))?;
+        }
         Command::new("chmod").args(["-R", "go=rX"]).arg(root.0.path()).run()?;
         fs::write(root.path("/dev/null"), "")?;
         fs::write(root.path(CONFIG), debian_config()?)?;
