@@ -12,7 +12,7 @@ use super::VERSION;
 use crate::tools::process::Run;
 use crate::tools::workspace;
 
-/// It is in the plain form that dpkg also knows, because the usual one ends each entry with a mail address.
+/// It is plain text, because Debian's form ends each entry with a mail address, and the project has none.
 pub const CHANGELOG: &str = "packaging/changelog";
 
 pub struct Tree(TempDir);

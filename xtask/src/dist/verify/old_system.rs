@@ -61,7 +61,7 @@ impl OldSystem {
         // conda's OpenSSL looks in its own prefix, where RHEL's looks in /etc/pki/tls.
         tree.link(&openssl.strip_prefix("/")?.join("ssl").to_string_lossy(), "/etc/pki/tls")?;
         tree.write("dev/null", "")?;
-        for folder in ["proc", "tmp"] {
+        for folder in ["opt", "proc", "tmp"] {
             fs::create_dir(tree.root().join(folder))?;
         }
         Command::new("chmod").args(["-R", "go=rX"]).arg(tree.root()).run()?;
