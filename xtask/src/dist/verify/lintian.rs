@@ -16,14 +16,17 @@ pub fn run(newcomer: &Newcomer) -> Result<String> {
     install::apt(&["lintian"])?;
     let packages = newcomer.released("*.deb")?;
     let mut lintian = Command::new("lintian");
-    lintian.args(["--no-cfg", "--allow-root", "--show-overrides", "--fail-on", "error"]);
+    // Its status would count an overridden error that it is asked to show, so we judge the report.
+    lintian.args(["--no-cfg", "--allow-root", "--show-overrides", "--fail-on", "none"]);
     let report = lintian.args(&packages).read()?;
     eprint!("{report}");
 
-    for (kind, accepted) in [("O:", OVERRIDDEN), ("W:", TOLERATED_WARNING)] {
-        let other = report.lines().find(|line| line.starts_with(kind) && !line.contains(accepted));
-        ensure!(other.is_none(), "lintian says: {}", other.unwrap_or_default());
-    }
+    let is_override = |line: &&str| line.starts_with("O:") && line.contains(OVERRIDDEN);
+    let is_tolerated = |line: &&str| line.starts_with("W:") && line.contains(TOLERATED_WARNING);
+    let is_remark = |line: &&str| line.starts_with("N:");
+    let other = report.lines().find(|line| !is_override(line) && !is_tolerated(line) && !is_remark(line));
+    ensure!(other.is_none(), "lintian says: {}", other.unwrap_or_default());
+    ensure!(report.lines().filter(is_override).count() == packages.len(), "lintian did not check every package");
     Ok(format!(
         "no error in {} packages; the one override and the one warning come of having no address",
         packages.len()
