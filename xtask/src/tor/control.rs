@@ -34,12 +34,15 @@ impl Control {
 
     /// Reads replies and events until `wanted` makes something of one's words. An error reply is an error.
     pub fn next<T>(&mut self, mut wanted: impl FnMut(&[&str]) -> Option<T>) -> Result<T> {
+        // A listing's lines have no status code, and may start with any number.
+        let mut is_listing = false;
         for line in (&mut self.0).lines() {
             let line = line.context("Tor's control port fell silent")?;
             if let Some(value) = wanted(&line.split(' ').collect::<Vec<_>>()) {
                 return Ok(value);
             }
-            ensure!(!line.starts_with(['4', '5']), "Tor's control port answered: {line}");
+            is_listing = line.starts_with("250+") || (is_listing && line != ".");
+            ensure!(is_listing || !line.starts_with(['4', '5']), "Tor's control port answered: {line}");
         }
         bail!("Tor closed its control port")
     }

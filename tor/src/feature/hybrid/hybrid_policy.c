@@ -183,6 +183,26 @@ hybrid_explain_missing_path(origin_circuit_t *circ)
   }
 }
 
+/** Return true, and log why, if <b>conn</b> can only end at a relay that we
+ * can't use. For an onion service's directory, Tor then asks the next one. */
+static bool
+names_unfit_relay(const entry_connection_t *conn)
+{
+  static ratelim_t limit = RATELIM_INIT(WARNING_INTERVAL);
+  if (!conn->chosen_exit_name || conn->chosen_exit_optional)
+    return false;
+  const node_t *node =
+    node_get_by_nickname(conn->chosen_exit_name, NNF_NO_WARN_UNNAMED);
+  if (!node || hybrid_version_for(node))
+    return false;
+
+  log_fn(severity_within(&limit), LD_HANDSHAKE,
+         "HybridHandshake: refusing a connection: its last relay, %s, does "
+         "not advertise %s.", safe_str_client(node_describe(node)),
+         requirement());
+  return true;
+}
+
 /** Return true, and log why, if the network lacks the relays for any circuit
  * that could serve. Otherwise <b>conn</b> would wait for SocksTimeout. */
 bool
@@ -191,6 +211,8 @@ hybrid_stream_is_hopeless(const entry_connection_t *conn)
   static ratelim_t limit = RATELIM_INIT(WARNING_INTERVAL);
   if (!hybrid_is_configured() || conn->want_onehop)
     return false;
+  if (names_unfit_relay(conn))
+    return true;
 
   /* With a shorter list, we may only be waiting for the directory. */
   const int known = smartlist_len(nodelist_get_list());
