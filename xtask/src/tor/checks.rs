@@ -11,8 +11,9 @@ use super::build::{Build, Programs};
 use super::choice::Choice;
 use super::client::{Client, LINKED};
 use super::network::Network;
-use super::site::PATIENCE;
+use super::site::{PATIENCE, Site};
 use super::web::{PAGE, WebServer};
+use crate::tools::net::free_port;
 use crate::tools::process::Run;
 
 const CIRCUITS_AT_ONCE: usize = 200;
@@ -159,14 +160,19 @@ pub fn bad_options_are_refused(network: &Network) -> Result<()> {
     Ok(())
 }
 
-/// Runs the tests of latkex-onion that speak to relays directly.
-pub fn test_client_passes(test_program: &Path, network: &Network) -> Result<()> {
+/// Runs the tests of latkex-onion that speak to relays directly. One more relay starts at `site`, where it
+/// knows no authority, and so opens no link itself.
+pub fn test_client_passes(test_program: &Path, network: &Network, site: &Site) -> Result<()> {
+    let settings = site.lone_relay_settings("unlisted", free_port()?);
+    let mut unlisted = site.start("unlisted", Build::Patched, &settings, &[])?;
+    unlisted.wait_for("Bootstrapped 0%")?;
     let folders = |build| env::join_paths(network.relays_of(build).map(|relay| &relay.folder));
     // One at a time, because one of them fills a relay's room for fragments.
     Command::new(test_program)
         .args(["--ignored", "--test-threads=1"])
         .env("LATKEX_TOR_PATCHED", folders(Build::Patched)?)
         .env("LATKEX_TOR_STOCK", folders(Build::Stock)?)
+        .env("LATKEX_TOR_UNLISTED", &unlisted.folder)
         .run()
 }
 

@@ -113,8 +113,7 @@ pub fn check(programs: &Programs, folder: &Path) -> Result<usize> {
     let mut relays = Vec::new();
     for end in [OURS, STOCK, STOCK_NEW] {
         let port = free_port()?;
-        let own = format!("ORPort 127.0.0.1:{port} IPv4Only\nExitRelay 0\nPublishServerDescriptor 0");
-        let mut relay = start(end, end.name, site.relay_settings(end.name) + &own)?;
+        let mut relay = start(end, end.name, site.lone_relay_settings(end.name, port))?;
         relay.wait_for("Bootstrapped 0%")?;
         relays.push((end, port, relay));
     }

@@ -79,6 +79,11 @@ impl<'a> Site<'a> {
         format!("Nickname {name}\nServerDNSResolvConfFile {:?}{RELAY}", self.folder.join("resolv.conf"))
     }
 
+    /// All the settings of a relay that joins no network.
+    pub fn lone_relay_settings(&self, name: &str, port: u16) -> String {
+        self.relay_settings(name) + &format!("ORPort 127.0.0.1:{port} IPv4Only\nExitRelay 0\nPublishServerDescriptor 0")
+    }
+
     pub fn command(&self, name: &str, build: Build, settings: &str) -> Result<Command> {
         super::namespace::ensure_only_loopback()?;
         let folder = self.folder.join(name);

@@ -10,6 +10,7 @@ use super::build::Programs;
 use super::choice::Choice;
 use super::client::Client;
 use super::network::{Network, Plan};
+use super::site::Site;
 use super::web::WebServer;
 use super::{checks, links, versions};
 use crate::tools::process::Run;
@@ -73,7 +74,7 @@ pub fn run(programs: &Programs, folder: &Path, web: &WebServer, test_client: &Pa
     checks::no_patched_exit_fails_clearly(&mut shut_in, web)?;
     checks::bad_options_are_refused(&short)?;
     drop((stranded, shut_in));
-    checks::test_client_passes(test_client, &mixed)?;
+    checks::test_client_passes(test_client, &mixed, &Site::new(programs, &folder.join("apart"))?)?;
 
     let mut logs = link_logs;
     for mut network in [mixed, short, exitless, with_release] {

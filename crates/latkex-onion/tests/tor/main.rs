@@ -146,6 +146,13 @@ fn a_large_cell_is_not_passed_to_a_relay_that_does_not_advertise_them() {
         assert_eq!(refusals(), before + 1);
     }
 
+    // The same for a relay of which nothing is known. Tor gives another reason when it had to open the link first.
+    let unlisted = TestRelay::unlisted();
+    let (mut circuit, before) = (Circuit::create(link, &first, &mlkem768()), refusals());
+    circuit.send_fragments(link, &framing::extend2(&unlisted.specifiers(), 0x0104, &[7; 1268]));
+    assert_destroyed(link, circuit.number, RESOURCE_LIMIT, "a large cell for an unlisted relay");
+    assert_eq!(refusals(), before + 1);
+
     bystander.assert_reaches(link, &stock);
     let mut circuit = Circuit::create(link, &first, &mlkem768());
     circuit.extend(link, &second, &mlkem768());
