@@ -17,18 +17,16 @@ use self::workspace::{Mixed, PREFIX};
 use crate::tools;
 use crate::tools::expect::says;
 use crate::tools::process::Run;
-
-/// The commit of release 0.1.0.
-pub const RELEASE: &str = "0e06a1c06d6eca42cd6e1ea2ec99cf6cb63a4976";
+use crate::tools::release::COMMIT;
 
 pub fn run(arguments: &[String]) -> Result<()> {
     ensure!(arguments.is_empty(), "`cargo xtask compat` takes no arguments");
-    let mixed = Mixed::new(RELEASE)?;
+    let mixed = Mixed::new()?;
     let built = mixed.build().context("code that was written for the release no longer builds")?;
     run_program(&built.join(format!("{PREFIX}latkex")))?;
     run_examples(&built.join("examples"))?;
     run_c(&mixed.released_crate("latkex-ffi"), &built)?;
-    println!("compat: the code of {RELEASE:.7} builds on today's libraries, and its program and examples work");
+    println!("compat: the code of {COMMIT:.7} builds on today's libraries, and its program and examples work");
     Ok(())
 }
 

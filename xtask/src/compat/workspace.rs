@@ -6,14 +6,13 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 use toml::{Table, Value};
 
 use crate::tools::process::Run;
-use crate::tools::workspace;
+use crate::tools::{release, workspace};
 
 /// Sets a released package or target apart from today's of the same name.
 pub const PREFIX: &str = "released-";
@@ -32,10 +31,10 @@ pub struct Mixed {
 }
 
 impl Mixed {
-    pub fn new(commit: &str) -> Result<Self> {
+    pub fn new() -> Result<Self> {
         let mixed = Self { folder: workspace::temp_dir()? };
         mixed.add_today()?;
-        mixed.unpack(commit)?;
+        release::unpack("crates", &mixed.path("released"))?;
         mixed.adopt_program()?;
         for library in LIBRARIES {
             mixed.adopt_users_of(library)?;
@@ -72,16 +71,6 @@ impl Mixed {
             fs::copy(root.join(file), self.path(file))?;
         }
         Ok(())
-    }
-
-    fn unpack(&self, commit: &str) -> Result<()> {
-        let archive = self.path("released.tar");
-        let mut git = Command::new("git");
-        git.current_dir(workspace::root()).args(["archive", "--prefix=released/", "--output"]).arg(&archive);
-        git.args([commit, "crates"]).read().with_context(|| {
-            format!("cannot take the release, {commit}, from git; a shallow clone needs `git fetch --unshallow`")
-        })?;
-        Command::new("tar").arg("-xf").arg(archive).current_dir(self.folder.path()).run()
     }
 
     fn adopt_program(&self) -> Result<()> {

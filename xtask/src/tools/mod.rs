@@ -7,4 +7,5 @@ pub mod latkex;
 pub mod net;
 pub mod parallel;
 pub mod process;
+pub mod release;
 pub mod workspace;

@@ -1,16 +1,14 @@
 //! The builds of Tor that the checks and the benchmark run.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
 
 use super::tree::{self, Edits, Tree};
 use super::{debian, hooks};
-use crate::compat::RELEASE;
 use crate::tools::process::Run;
-use crate::tools::{install, workspace};
+use crate::tools::{self, install, workspace};
 
 const BUILD_PACKAGES: &[&str] =
     &["gcc", "make", "patch", "autoconf", "automake", "libevent-dev", "libssl-dev", "zlib1g-dev"];
@@ -110,11 +108,7 @@ impl Programs {
         }
         eprintln!("building Tor as latkex 0.1.0 had it");
         let release = workspace::temp_dir()?;
-        let archive = release.path().join("release.tar");
-        let mut git = Command::new("git");
-        git.current_dir(workspace::root()).args(["archive", RELEASE, "--output"]).arg(&archive);
-        git.read().context("cannot take the release from git; a shallow clone needs `git fetch --unshallow`")?;
-        Command::new("tar").arg("-xf").arg(archive).current_dir(&release).run()?;
+        tools::release::unpack(".", release.path())?;
 
         let mut edits = self.hooks(release.path(), &["hooks.txt"])?;
         tree::add_files(&release.path().join("tor"), "src", &mut edits)?;

@@ -6,6 +6,7 @@ use std::net::{Ipv4Addr, TcpStream};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::proxy::acknowledge_at_once;
 use super::site::PATIENCE;
 
 pub struct Control(BufReader<TcpStream>);
@@ -36,8 +37,9 @@ impl Control {
     pub fn next<T>(&mut self, mut wanted: impl FnMut(&[&str]) -> Option<T>) -> Result<T> {
         // A listing's lines have no status code, and may start with any number.
         let mut is_listing = false;
-        for line in (&mut self.0).lines() {
+        while let Some(line) = (&mut self.0).lines().next() {
             let line = line.context("Tor's control port fell silent")?;
+            acknowledge_at_once(self.0.get_ref());
             if let Some(value) = wanted(&line.split(' ').collect::<Vec<_>>()) {
                 return Ok(value);
             }

@@ -44,6 +44,12 @@ impl Proxy {
     }
 }
 
+/// Tor holds a small write back until its last is acknowledged, and Linux may delay that by 40 ms. That would swamp the
+/// times that we measure. The setting lapses, so it is made after each read.
+pub fn acknowledge_at_once(socket: &TcpStream) {
+    let _ = rustix::net::sockopt::set_tcp_quickack(socket, true);
+}
+
 /// Carries one direction, with a thread that notes when each piece is due and one that delivers it then.
 fn carry(source: &TcpStream, sink: &TcpStream, delay: Duration, opening: Option<Opening>) -> io::Result<()> {
     let (mut source, mut sink) = (source.try_clone()?, sink.try_clone()?);
@@ -52,6 +58,7 @@ fn carry(source: &TcpStream, sink: &TcpStream, delay: Duration, opening: Option<
     thread::spawn(move || {
         let mut buffer = vec![0; 1 << 16];
         while let Ok(len @ 1..) = source.read(&mut buffer) {
+            acknowledge_at_once(&source);
             if let Some(opening) = &opening {
                 let mut opening = opening.lock().expect("nothing panics under this lock");
                 let room = OPENING_LEN - opening.len();
