@@ -29,7 +29,7 @@ pub fn write(path: &Path, contents: &[u8], readers: Readers) -> Result<(), Failu
     staged.and_then(|staged| staged.finish(Existing::Replace)).context(cannot_write(path))
 }
 
-/// Fails as [`write`] would for a bad path, but leaves nothing behind.
+/// Fails as [`write()`] would for a bad path, but leaves nothing behind.
 pub fn check_writable(path: &Path) -> Result<(), Failure> {
     Destination::open(path, Readers::Owner).map(drop).context(cannot_write(path))
 }

@@ -16,6 +16,7 @@ mod timing;
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::outcome::{Failure, Outcome};
@@ -37,8 +38,21 @@ fn main() -> ExitCode {
     if let Err(failure) = randomness::check() {
         return exit_code(Err(failure));
     }
-    let command = Cli::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit()).command;
+    let matches = interface().try_get_matches().unwrap_or_else(|error| suggest_nested_commands(error).exit());
+    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     exit_code(names::check_backend().and_then(|()| command.run()))
+}
+
+/// Someone who types `latkex enable` means `latkex openssl enable`.
+fn suggest_nested_commands(mut error: clap::Error) -> clap::Error {
+    let Some(ContextValue::String(typed)) = error.get(ContextKind::InvalidSubcommand) else { return error };
+    let interface = interface();
+    let parents = interface.get_subcommands().filter(|parent| parent.find_subcommand(typed).is_some());
+    let nested = Vec::from_iter(parents.map(|parent| format!("{} {typed}", parent.get_name())));
+    if !nested.is_empty() {
+        error.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(nested));
+    }
+    error
 }
 
 /// Prints the cause of a failure, and gives the exit status.

@@ -78,6 +78,12 @@ fn a_wrong_name_is_wrong_usage() {
 }
 
 #[test]
+fn a_command_typed_without_its_parent_is_pointed_to() {
+    run(&["enable"]).assert_failed(2, "'openssl enable'");
+    run(&["generate"]).assert_failed(2, "'key generate'");
+}
+
+#[test]
 fn groups_may_be_listed_as_in_a_server_configuration() {
     let report = run(&["handshake", "X25519MLKEM768:X25519", "bcns15, MLKEM512", "--rounds", "1", "--json"]).json(0);
     let names: Vec<_> = report["groups"].as_array().unwrap().iter().map(|row| &row["negotiated"]).collect();

@@ -41,6 +41,9 @@ impl FromStr for Parameters {
         for field in fields.split(',').map(str::trim).filter(|field| !field.is_empty()) {
             let (key, value) = field.split_once('=').unwrap_or((field, ""));
             let key = key.trim().to_ascii_lowercase().replace(['-', '_'], "");
+            if key.parse::<u32>().is_ok() {
+                return invalid(format!("{key} has no field name; a table's counts are joined by slashes, not commas"));
+            }
             let Some(index) = FIELDS.iter().position(|&known| known == key) else {
                 return invalid(format!("there is no field {key:?}; the fields are {}", FIELDS.join(", ")));
             };

@@ -105,6 +105,7 @@ fn nonsense_parameters_name_their_cause() {
         ("n=8,logq=15,bits=4,table=2//1", "whole number"),
         ("n=8,n=16", "twice"),
         ("sigma=3", "no field"),
+        ("table=2,1", "joined by slashes"),
         (&format!("n=8,logq=15,bits=4,table=2{}", "/0".repeat(32)), "33 counts"),
         (&",".repeat(2000), "longer than"),
     ] {

@@ -179,7 +179,9 @@ fn links_and_permissions(file: &File) -> Result<()> {
     if is_root {
         as_owner.uid(NOBODY).gid(NOBODY);
     }
-    says(&ends_with(3, &mut as_owner)?, "Permission denied")?;
+    let refusal = ends_with(3, &mut as_owner)?;
+    says(&refusal, "Permission denied")?;
+    says(&refusal, "sudo")?;
     link.holds("")?;
 
     fs::set_permissions(&real, Permissions::from_mode(0o640))?;

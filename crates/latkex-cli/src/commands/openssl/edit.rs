@@ -51,6 +51,12 @@ pub fn finish(openssl: &OpenSsl, edit: &Edit, args: &Args) -> Result<(), Failure
     }
     warn_of(edit.warnings());
     if edit.changes_file() && !args.dry_run {
+        if edit.negotiated().is_none() {
+            output::note(
+                "First take X25519MLKEM768 and latkex's other groups out of each server's own settings:\n\
+                 a server that names a group which its OpenSSL lacks will not start.",
+            );
+        }
         output::note(if openssl.is_system_config(edit.path()) {
             "Restart nginx, Apache, HAProxy and any other server that uses OpenSSL; a reload is not enough.\n\
              Clients on this host that use OpenSSL, such as curl, change too, from their next start."

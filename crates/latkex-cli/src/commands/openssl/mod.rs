@@ -61,6 +61,9 @@ impl From<Error> for Failure {
         match error {
             Error::Problem(_) => Self::refused(error),
             Error::BadGroups(_) => Self::usage(error),
+            Error::Io { ref cause, .. } if cause.kind() == std::io::ErrorKind::PermissionDenied => Self::unknown(
+                format!("{error}\nThe system's own configuration can be changed only by root, as with sudo."),
+            ),
             _ => Self::unknown(error),
         }
     }
