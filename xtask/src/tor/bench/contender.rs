@@ -26,7 +26,8 @@ pub struct Figures {
     pub megabytes_per_second: f64,
     pub slowest: f64,
     pub fastest: f64,
-    /// For one circuit, each cell counted on every link that it crosses.
+    /// For one circuit, each cell counted on every link that it crosses. Directory traffic can only add to this, so it
+    /// is the least of the rounds.
     pub cells: f64,
     /// For one circuit, at its three relays together.
     pub relay_microseconds: f64,
@@ -130,9 +131,9 @@ impl Contender {
             build_milliseconds: median(&self.samples.build_seconds) * 1e3,
             first_byte_milliseconds: median(&self.samples.first_byte_seconds) * 1e3,
             megabytes_per_second: median(rates) / 1e6,
-            slowest: rates.iter().copied().fold(f64::INFINITY, f64::min) / 1e6,
+            slowest: least(rates) / 1e6,
             fastest: rates.iter().copied().fold(0.0, f64::max) / 1e6,
-            cells: median(&self.samples.cells),
+            cells: least(&self.samples.cells),
             relay_microseconds: median(&self.samples.relay_seconds) * 1e6,
         })
     }
@@ -140,6 +141,10 @@ impl Contender {
 
 fn close(control: &mut Control, circuits: &[String]) -> Result<()> {
     circuits.iter().try_for_each(|circuit| control.order(&format!("CLOSECIRCUIT {circuit}")))
+}
+
+fn least(samples: &[f64]) -> f64 {
+    samples.iter().copied().fold(f64::INFINITY, f64::min)
 }
 
 fn median(samples: &[f64]) -> f64 {
