@@ -35,7 +35,10 @@ mod simd;
 #[cfg(any(target_arch = "x86_64", test))]
 mod x25519;
 
+#[cfg(feature = "aead")]
+pub mod aead;
 pub mod bcns;
+pub mod buffer;
 pub mod curve;
 #[cfg(feature = "std")]
 pub mod environment;
@@ -46,6 +49,7 @@ pub mod ml_kem;
 pub mod newhope;
 pub mod ntru;
 pub mod pack;
+pub mod process;
 pub mod secret;
 #[cfg(feature = "yardstick")]
 pub mod yardstick;

@@ -85,7 +85,7 @@ impl Client {
         let (ciphertexts, auth) = rest.split_at(rest.len() - AUTH_LEN);
 
         let (static_secret, static_is_sound) = x25519::agree(self.keys.curve.secret(), request.onion_key);
-        let (one_time, one_time_is_sound) = self.keys.receive(relay_key, ciphertexts);
+        let (one_time, one_time_is_sound) = self.keys.receive(relay_key, ciphertexts)?;
         let is_sound = Choice::from_u8_lsb(u8::from(static_is_sound)) & one_time_is_sound;
 
         let exchange = Exchange { request, relay_key, ciphertexts, static_secret: &static_secret, one_time: &one_time };

@@ -52,6 +52,9 @@ pub enum Error {
     /// The relay's onion key has small order, so anyone could read a message to it.
     #[error("the relay's onion key has small order")]
     SmallOrderOnionKey,
+    /// A responder, or a client whose KEM is safe for only one use, was made in another process.
+    #[error("{}", latkex::Error::Forked)]
+    Forked,
 }
 
 impl Error {
@@ -69,6 +72,7 @@ impl Error {
             | Self::ShortSecret(_)
             | Self::KeyLength(_)
             | Self::MessageTooLong(_)
+            | Self::Forked
             | Self::Randomness(_) => false,
             Self::Kem(error) => error.is_peer_fault(),
         }

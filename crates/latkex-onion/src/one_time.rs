@@ -51,8 +51,8 @@ impl ClientKeys {
         (Self { curve, kems }, request)
     }
 
-    /// The secrets that Y and CT give, and whether all are sound. It goes through every step whatever fails.
-    pub fn receive(self, relay_key: &[u8; KEY_LEN], mut ciphertexts: &[u8]) -> (OneTimeSecrets, Choice) {
+    /// The secrets that Y and CT give, and whether all are sound. It goes through every step whatever the relay sent.
+    pub fn receive(self, relay_key: &[u8; KEY_LEN], mut ciphertexts: &[u8]) -> Result<(OneTimeSecrets, Choice), Error> {
         let (curve, curve_is_sound) = x25519::agree(self.curve.secret(), relay_key);
         let mut is_sound = Choice::from_u8_lsb(u8::from(curve_is_sound));
 
@@ -62,10 +62,13 @@ impl ClientKeys {
             let ciphertext = ciphertexts.split_off(..key.kem().ciphertext_len()).expect("a reply holds all of CT");
             // A KEM that reports a failure has made it public already. The key dies here, so nobody can build on it.
             let secret = key.decapsulate(ciphertext);
+            if matches!(secret, Err(latkex::Error::Forked)) {
+                return Err(Error::Forked);
+            }
             is_sound &= Choice::from_u8_lsb(u8::from(secret.is_ok()));
             kems.push(secret.unwrap_or_else(|_| SharedSecret::from_bytes(&vec![0; secret_len])));
         }
-        (OneTimeSecrets { curve, kems }, is_sound)
+        Ok((OneTimeSecrets { curve, kems }, is_sound))
     }
 }
 

@@ -103,7 +103,7 @@ impl CachingInitiator {
         };
         let (key, public) =
             SecretKey::generate_by(&self.kem, |backend, public| initiator.generate(backend, random, public))?;
-        Ok((Secret(key), public))
+        Ok((Secret::new(key), public))
     }
 }
 

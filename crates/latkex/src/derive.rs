@@ -15,7 +15,7 @@ impl Kem {
     /// Fills `key`, of 1 to 8160 bytes, with key material bound to this scheme, both messages and `context`.
     ///
     /// `context` names the application and the key's purpose. Keys for different contexts or of different lengths are
-    /// unrelated.
+    /// unrelated. A shared secret of all zeros is refused.
     ///
     /// This is HKDF-SHA-256 with the salt `latkex derive_key v1` and the shared secret as input. Its info is the
     /// SHA-256 of the scheme's name, the public key, the ciphertext and the context, each after its length, and then
@@ -33,6 +33,9 @@ impl Kem {
         Input::Ciphertext.check_length(ciphertext, self.ciphertext_len())?;
         if key.is_empty() {
             return Err(Error::EmptyKey);
+        }
+        if *shared_secret == SharedSecret::zeroed(self.shared_secret_len()) {
+            return Err(Error::ZeroSecret);
         }
         guarded(Depth::GLUE, || self.derive(shared_secret, [public_key, ciphertext, context], key))
     }

@@ -6,19 +6,25 @@ use crate::messages::{PublicKey, SharedSecret};
 use crate::schemes::hybrid;
 use crate::secret_key::SecretKey;
 use core::fmt;
+use latkex_kernels::process::Process;
 use rand_core::TryCryptoRng;
 
 /// The initiator's secret, good for one ciphertext. It is wiped when dropped.
 ///
 /// It cannot be cloned, printed or stored, because a BCNS15, NewHope or Frodo secret that is used twice can be
-/// recovered by the peer. For keys that last, see [`SecretKey`].
+/// recovered by the peer. For the same reason, such a secret or one of eFrodoKEM gives [`Error::Forked`] in the child
+/// of a `fork`. For keys that last, see [`SecretKey`].
 ///
 /// ```compile_fail,E0382
 /// let (secret, _) = latkex::Kem::default().generate().unwrap();
 /// let _ = secret.decapsulate(&[]);
 /// let _ = secret.decapsulate(&[]);
 /// ```
-pub struct Secret(pub(crate) SecretKey);
+pub struct Secret {
+    pub(crate) key: SecretKey,
+    /// The only process that may use it, if a second use would do harm.
+    owner: Option<Process>,
+}
 
 /// A secret that may decapsulate any number of ciphertexts. It is wiped when dropped. A [`SecretKey`] can do the same,
 /// and can be stored.
@@ -36,7 +42,7 @@ impl Kem {
         let random = &mut Generator(rng);
         let (key, public) =
             SecretKey::generate_by(self, |backend, public| self.scheme().generate(backend, random, public))?;
-        Ok((Secret(key), public))
+        Ok((Secret::new(key), public))
     }
 
     /// Like [`Kem::generate`], for the schemes of which [`Kem::is_reusable`] holds.
@@ -54,7 +60,7 @@ impl Kem {
             return Err(Error::ONE_USE_ONLY);
         }
         // Not prepared for reuse, because the provider's keys come this way and get one ciphertext each.
-        self.generate_with_rng(rng).map(|(secret, public)| (ReusableSecret(secret.0), public))
+        self.generate_with_rng(rng).map(|(secret, public)| (ReusableSecret(secret.key), public))
     }
 }
 
@@ -62,24 +68,36 @@ impl Secret {
     /// Finishes the exchange. Except in NTRUEncrypt, a well-formed but altered ciphertext gives no error, only a shared
     /// secret that differs from the peer's.
     pub fn decapsulate(self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        self.0.decapsulate(ciphertext)
+        self.into_key()?.decapsulate(ciphertext)
     }
 
     /// Finishes with a hybrid's curve alone, for a TLS server that chose the classical group. The result is not
     /// post-quantum.
     pub fn decapsulate_classical(self, curve_share: &[u8]) -> Result<SharedSecret, Error> {
+        let secret = self.into_key()?;
         let key: &hybrid::SecretKey =
-            self.0.downcast().ok_or(Error::Unsupported("only a TLS hybrid has a classical half"))?;
+            secret.downcast().ok_or(Error::Unsupported("only a TLS hybrid has a classical half"))?;
         let curve = key.pairing.curve;
         Input::Ciphertext.check_length(curve_share, curve.share_len())?;
         let mut shared = SharedSecret::zeroed(curve.kernel().secret_len());
-        self.0.with_key(|_, backend| key.curve.agree(backend, curve_share, &mut shared.0))?;
+        secret.with_key(|_, backend| key.curve.agree(backend, curve_share, &mut shared.0))?;
         Ok(shared)
     }
 
     /// The scheme that this secret belongs to.
     pub fn kem(&self) -> &Kem {
-        self.0.kem()
+        self.key.kem()
+    }
+
+    pub(crate) fn new(key: SecretKey) -> Self {
+        let kem = key.kem();
+        let withstands_reuse = kem.hybrid().map_or(kem.is_reusable(), |hybrid| hybrid.lattice.is_reusable());
+        Self { owner: (!withstands_reuse).then(Process::current), key }
+    }
+
+    fn into_key(self) -> Result<SecretKey, Error> {
+        let is_fork = self.owner.is_some_and(|owner| owner != Process::current());
+        if is_fork { Err(Error::Forked) } else { Ok(self.key) }
     }
 }
 

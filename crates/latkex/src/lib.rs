@@ -26,6 +26,7 @@
 //! | `std` | yes | CPU detection, the fast curves, cached public parameters |
 //! | `getrandom` | yes | the methods that take randomness from the operating system |
 //! | `wasm_js` | yes | `getrandom`, which on `wasm32-unknown-unknown` asks JavaScript, through `wasm-bindgen` |
+//! | `hpke` | no | `seal` and `open`, which encrypt a message to a stored key, in the module `hpke`; it needs no `std` |
 //! | `key-files` | no | keys as PEM and DER, in the module `key_file`; it needs no `std` |
 //! | `kem` | no | RustCrypto's `kem` traits for the reusable [`keys`] |
 
@@ -54,6 +55,8 @@ mod secret_key;
 mod derive;
 mod exchange;
 pub mod frodo;
+#[cfg(feature = "hpke")]
+pub mod hpke;
 #[cfg(feature = "key-files")]
 pub mod key_file;
 pub mod keys;

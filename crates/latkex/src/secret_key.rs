@@ -60,7 +60,11 @@ impl SecretKey {
 
     /// Expands a seed: 32 bytes for X-Wing, d ‖ z for ML-KEM, and s ‖ seedSE ‖ z for FrodoKEM. NTRUEncrypt has none.
     pub fn from_seed(kem: &Kem, seed: &[u8]) -> Result<Self, Error> {
-        let seed_len = stored_sizes(kem)?.seed.ok_or(Error::Unsupported("this scheme's keys have no seed"))?;
+        let sizes = stored_sizes(kem)?;
+        let seed_len = sizes.seed.ok_or(Error::Unsupported("this scheme's keys have no seed"))?;
+        if seed.len() != seed_len && seed.len() == sizes.full {
+            return Err(Error::ExpandedNotSeed(seed.len()));
+        }
         Input::SecretKey.check_length(seed, seed_len)?;
         Self::generate_with_rng(kem, &mut Replay::new(seed))
     }
@@ -68,7 +72,11 @@ impl SecretKey {
     /// Parses a key in its standard's full form, which FIPS 203 calls expanded. A secret that does not belong to the
     /// public key inside it gives [`Error::InconsistentKey`]. X-Wing's only form is its seed.
     pub fn from_bytes(kem: &Kem, bytes: &[u8]) -> Result<Self, Error> {
-        Input::SecretKey.check_length(bytes, stored_sizes(kem)?.full)?;
+        let sizes = stored_sizes(kem)?;
+        if bytes.len() != sizes.full && Some(bytes.len()) == sizes.seed {
+            return Err(Error::SeedNotExpanded(bytes.len()));
+        }
+        Input::SecretKey.check_length(bytes, sizes.full)?;
         Self::make(kem, |backend| kem.scheme().import(backend, bytes))
     }
 

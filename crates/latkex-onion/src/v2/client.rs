@@ -83,7 +83,7 @@ impl Client {
         let (relay_shares, ciphertext) = rest.split_at(rest.len() - message_len);
         let (relay_key, kem_ciphertexts) = relay_shares.split_first_chunk().expect("a reply holds Y");
 
-        let (one_time, is_sound) = self.one_time_keys.receive(relay_key, kem_ciphertexts);
+        let (one_time, is_sound) = self.one_time_keys.receive(relay_key, kem_ciphertexts)?;
         let request = SealedRequest::split(handshake, &self.request);
         let reply_keys = ReplyKeys::derive(handshake, request, relay_shares, &self.request_keys, &one_time);
         let (expected_auth, keys) = reply_keys.conclude(handshake, ciphertext);

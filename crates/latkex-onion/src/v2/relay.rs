@@ -4,6 +4,7 @@ use std::fmt;
 
 use getrandom::SysRng;
 use latkex_kernels::guard::{Depth, guarded};
+use latkex_kernels::process::Process;
 use latkex_kernels::secret::{declassify, declassify_choice, equal};
 use rand_core::TryCryptoRng;
 
@@ -15,7 +16,8 @@ use crate::schedule::KeyStream;
 use crate::sizes::MAX_MESSAGE_LEN;
 
 /// A relay that has accepted a request, and owes its reply. It gives only one, and can't be cloned: two messages would
-/// share a pad. To refuse the client after all, drop it, which wipes its secrets.
+/// share a pad. So it also refuses to reply in the child of a `fork`. To refuse the client after all, drop it, which
+/// wipes its secrets.
 ///
 /// ```compile_fail,E0382
 /// fn answer_twice(responder: latkex_onion::v2::Responder) {
@@ -28,6 +30,7 @@ pub struct Responder {
     /// `Y || CT`
     relay_shares: Vec<u8>,
     keys: Box<ReplyKeys>,
+    owner: Process,
 }
 
 impl Handshake {
@@ -67,13 +70,16 @@ impl Handshake {
         let one_time = one_time::encapsulate(self.kems(), fields.client_key, fields.kem_keys, &mut relay_shares, rng)?;
         let keys = ReplyKeys::derive(self, request, &relay_shares, &request_keys, &one_time);
         let message = request_keys.decrypt(self, request.ciphertext);
-        Ok((Responder { handshake: self.clone(), relay_shares, keys }, message))
+        Ok((Responder { handshake: self.clone(), relay_shares, keys, owner: Process::current() }, message))
     }
 }
 
 impl Responder {
     /// Returns the reply to send, which carries `message` under the hybrid secret, and the keys.
     pub fn respond(self, message: &[u8]) -> Result<(Vec<u8>, KeyStream), Error> {
+        if self.owner != Process::current() {
+            return Err(Error::Forked);
+        }
         guarded(Depth::GLUE, || {
             let ciphertext = self.keys.encrypt(&self.handshake, message)?;
             let (mut auth, keys) = self.keys.conclude(&self.handshake, &ciphertext);

@@ -4,7 +4,7 @@ use super::entry::{Body, Entry};
 use super::rows::CATALOGUE;
 
 /// One name in two pieces, to be read as one, so that no look-up has to join a hybrid's parts.
-pub(super) type Spelling<'a> = [&'a str; 2];
+pub(crate) type Spelling<'a> = [&'a str; 2];
 
 /// The row with this name, or with the code point that it spells.
 pub(crate) fn by_name(name: &str) -> Option<&'static Entry> {
@@ -38,7 +38,7 @@ pub(super) fn spellings(entry: &Entry) -> impl Iterator<Item = Spelling<'static>
 }
 
 /// What matters in a name: all but `-`, `_` and letter case.
-pub(super) fn letters(spelling: Spelling) -> impl Iterator<Item = u8> {
+pub(crate) fn letters(spelling: Spelling) -> impl Iterator<Item = u8> {
     let bytes = spelling.into_iter().flat_map(str::bytes);
     bytes.filter(|byte| !matches!(byte, b'-' | b'_')).map(|byte| byte.to_ascii_lowercase())
 }

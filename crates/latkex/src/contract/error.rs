@@ -19,6 +19,8 @@ pub enum Input {
     Parameter,
     /// Explicit noise or other randomness, given to a function of [`hazmat`](crate::hazmat).
     Noise,
+    /// The caller's room for a sealed message, or for its text.
+    Buffer,
 }
 
 /// Why an operation was refused. No variant holds or hints at a secret.
@@ -61,6 +63,18 @@ pub enum Error {
     /// The parts of a stored secret key do not belong together.
     #[error("the secret key does not match the public key or key hash in it")]
     InconsistentKey,
+    /// A secret key was to be read in its full form, but has the length of a seed.
+    #[error("{0} bytes is the length of this scheme's seed, not of its expanded secret key: try from_seed")]
+    SeedNotExpanded(usize),
+    /// A seed was to be read, but has the length of a secret key in its full form.
+    #[error("{0} bytes is the length of this scheme's expanded secret key, not of its seed: try from_bytes")]
+    ExpandedNotSeed(usize),
+    /// A shared secret is all zeros, as a buffer is that no exchange has filled.
+    #[error("the shared secret is all zeros: the call that was to give it has failed, or was never made")]
+    ZeroSecret,
+    /// A secret that is safe for only one use was made in another process.
+    #[error("a one-use secret works only in the process that made it, and this is a fork")]
+    Forked,
     /// A key file was refused for its format. A bad key inside a good file gives another variant.
     #[cfg(feature = "key-files")]
     #[error(transparent)]
@@ -68,6 +82,22 @@ pub enum Error {
     /// NTRUEncrypt refused a ciphertext. Which check failed is withheld on purpose.
     #[error("the ciphertext does not decrypt under this key")]
     Decryption,
+    /// A sealed message was refused. Nothing can tell which of the causes it was.
+    #[error("the sealed message is not authentic: it was altered, or is for another key, scheme, info, aad or suite")]
+    NotAuthentic,
+    /// A sealed message is shorter than one of this scheme with no text.
+    #[error(
+        "the sealed message is cut short, or is for another scheme: it has {actual} bytes, and needs at least {least}"
+    )]
+    SealedTooShort {
+        /// The length of a message with no text.
+        least: usize,
+        /// The length that it has.
+        actual: usize,
+    },
+    /// The system refused this many bytes for a sealed message, or for its text.
+    #[error("there is no memory for a message of {0} bytes")]
+    NoMemory(usize),
     /// A message to encrypt or a key to derive is longer than allowed.
     #[error("{actual} bytes is more than the limit of {limit}")]
     TooLong {
@@ -100,7 +130,7 @@ impl Error {
             | Self::Padding(input)
             | Self::Header(input)
             | Self::CurveShare(input) => matches!(input, Input::PublicKey | Input::Ciphertext),
-            other => *other == Self::Decryption,
+            other => matches!(other, Self::Decryption | Self::NotAuthentic | Self::SealedTooShort { .. }),
         }
     }
 }
@@ -121,6 +151,7 @@ impl fmt::Display for Input {
             Self::SharedSecret => "shared secret",
             Self::Parameter => "public parameter",
             Self::Noise => "noise",
+            Self::Buffer => "buffer",
         })
     }
 }

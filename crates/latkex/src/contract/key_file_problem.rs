@@ -41,6 +41,20 @@ pub enum Problem {
     /// The file's contents have this PEM label, or would have it as PEM. It is printable ASCII.
     #[error("the file holds something of the kind \"{0}\"; {OURS}")]
     OtherLabel(String),
+    /// The key is for eFrodoKEM.
+    #[error("the key is for eFrodoKEM, whose keys are safe for one use only; a key that lasts must be of FrodoKEM")]
+    OneUseKey,
+    /// The public key is for the research scheme of this name, which the caller did not name.
+    #[error("the public key is for {0}, a research scheme, which is read only when you name it")]
+    SchemeNotNamed(String),
+    /// The caller named a scheme, and the key is for another.
+    #[error("the key is for {found}, not for {named}")]
+    OtherScheme {
+        /// The key's scheme.
+        found: String,
+        /// The caller's.
+        named: String,
+    },
     /// The file has both a seed and an expanded key, and they are of different keys.
     #[error("the key file's seed does not give the expanded key beside it")]
     SeedOfAnotherKey,

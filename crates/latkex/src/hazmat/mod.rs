@@ -67,5 +67,5 @@ pub fn frodo_kem_secret_key(kem: &Kem, seed: &[u8]) -> Result<Zeroizing<Vec<u8>>
     let seed_len = seed_len.ok_or(Error::Unsupported("the scheme is not FrodoKEM or eFrodoKEM"))?;
     Input::SecretKey.check_length(seed, seed_len)?;
     let (secret, _public) = kem.generate_with_rng(&mut Replay::new(seed))?;
-    Ok(secret.0.to_bytes())
+    Ok(secret.key.to_bytes())
 }

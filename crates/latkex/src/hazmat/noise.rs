@@ -101,7 +101,7 @@ fn matrix(rows: usize, columns: usize, values: &[i8]) -> Result<Matrix, Error> {
 /// [`Kem::generate`] with the given noise.
 pub fn generate_with_noise(kem: &Kem, noise: InitiatorNoise) -> Result<(Secret, PublicKey), Error> {
     let (key, public) = guarded(DEPTH, || generate(kem, noise))?;
-    Ok((Secret(key), public))
+    Ok((Secret::new(key), public))
 }
 
 fn generate(kem: &Kem, noise: InitiatorNoise) -> Result<(SecretKey, PublicKey), Error> {

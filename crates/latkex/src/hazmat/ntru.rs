@@ -73,7 +73,7 @@ fn make_key<S: Encrypting>(
 /// The key as [`Kem::generate`](crate::Kem::generate) would have given it.
 pub fn into_secret<S: Encrypting>(key: DecapsulationKey<S>) -> (Secret, PublicKey) {
     let public = PublicKey(key.encapsulation_key().as_ref().into());
-    (Secret(key.into()), public)
+    (Secret::new(key.into()), public)
 }
 
 /// Encrypts with the first b that is not thrown away, and fails if all are.

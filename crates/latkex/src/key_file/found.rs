@@ -1,5 +1,6 @@
 //! What a file turned out to hold.
 
+use crate::kem::Kem;
 use crate::public_key::ParsedPublicKey;
 use crate::secret_key::SecretKey;
 use core::fmt;
@@ -51,6 +52,14 @@ pub enum Encoding {
 }
 
 impl Key {
+    /// The key's scheme.
+    pub fn kem(&self) -> &Kem {
+        match self {
+            Self::Secret(key) => key.kem(),
+            Self::Public(key) => key.kem(),
+        }
+    }
+
     /// The public key, which a secret key also has.
     pub fn public_key(&self) -> ParsedPublicKey {
         match self {

@@ -10,6 +10,10 @@ pub(super) const ENCRYPTED_PRIVATE_KEY: &str = "ENCRYPTED PRIVATE KEY";
 pub(super) const PUBLIC_KEY: &str = "PUBLIC KEY";
 pub(super) const CERTIFICATE: &str = "CERTIFICATE";
 
+// Early drafts of X-Wing had these, around the same DER.
+pub(super) const X_WING_PRIVATE_KEY: &str = "X-WING PRIVATE KEY";
+pub(super) const X_WING_PUBLIC_KEY: &str = "X-WING PUBLIC KEY";
+
 const SEQUENCE: u8 = 0x30;
 const INTEGER: u8 = 0x02;
 const OBJECT_IDENTIFIER: u8 = 0x06;

@@ -17,8 +17,9 @@
 //! # Ok::<(), latkex::Error>(())
 //! ```
 //!
-//! ML-KEM's files are those of RFC 9935, and X-Wing's those of its draft. FrodoKEM and NTRUEncrypt have no object
-//! identifier, so theirs are PEM alone: the raw key under a label such as `LATKEX FRODOKEM-976-AES PRIVATE KEY`.
+//! ML-KEM's files are those of RFC 9935, and X-Wing's those of its draft. The PEM of FrodoKEM and NTRUEncrypt is
+//! the raw key under a label such as `LATKEX FRODOKEM-976-AES PRIVATE KEY`. FrodoKEM-976 and -1344 also have DER, under
+//! the identifiers of ISO/IEC 18033-2, which is read as PEM too.
 //!
 //! A certificate is only a wrapper here. Its signature, dates, names and key usage are **not checked**.
 
@@ -34,6 +35,8 @@ mod secret;
 
 mod read;
 
+mod wanted;
+
 pub use crate::contract::{LONGEST_FILE, Problem};
 pub use found::{Encoding, Form, Key, KeyFile};
-pub use read::read;
+pub use wanted::{Wanted, read};

@@ -19,13 +19,14 @@ impl ParsedPublicKey {
         if !self.kem().is_reusable() {
             return Err(Error::ONE_USE_ONLY);
         }
-        Ok(match self.to_der() {
-            Ok(der) => pem::encode(PUBLIC_KEY, &der),
-            Err(_) => pem::encode(&algorithm::own_label(self.kem(), PUBLIC_KEY), self.as_ref()),
+        Ok(match self.der_in_pem() {
+            Some(der) => pem::encode(PUBLIC_KEY, &der),
+            None => pem::encode(&algorithm::own_label(self.kem(), PUBLIC_KEY), self.as_ref()),
         })
     }
 
-    /// The key as a SubjectPublicKeyInfo in DER. Any scheme but ML-KEM and X-Wing gives [`Error::Unsupported`].
+    /// The key as a SubjectPublicKeyInfo in DER. A scheme without an object identifier gives
+    /// [`Error::Unsupported`].
     pub fn to_der(&self) -> Result<Vec<u8>, Error> {
         if !self.kem().is_reusable() {
             return Err(Error::ONE_USE_ONLY);
@@ -35,9 +36,13 @@ impl ParsedPublicKey {
         Ok(BitStringRef::from_bytes(self.as_ref()).and_then(encode).expect("a key is far shorter than DER's limit"))
     }
 
-    /// SHA-256 of the key's SubjectPublicKeyInfo in DER, or of the raw key if the scheme has no such form.
+    /// SHA-256 of what the key's PEM holds: a SubjectPublicKeyInfo for ML-KEM and X-Wing, and otherwise the raw key.
     pub fn fingerprint(&self) -> [u8; 32] {
-        Sha256::digest(self.to_der().as_deref().unwrap_or(self.as_ref())).into()
+        Sha256::digest(self.der_in_pem().as_deref().unwrap_or(self.as_ref())).into()
+    }
+
+    fn der_in_pem(&self) -> Option<Vec<u8>> {
+        self.to_der().ok().filter(|_| !algorithm::has_own_label(self.kem()))
     }
 }
 

@@ -2,68 +2,16 @@
 
 use super::found::{Encoding, Form, Key, KeyFile};
 use super::label::{self, CERTIFICATE, ENCRYPTED_PRIVATE_KEY, PRIVATE_KEY, PUBLIC_KEY};
+use super::label::{X_WING_PRIVATE_KEY, X_WING_PUBLIC_KEY};
 use super::{algorithm, pem, public, secret};
 use crate::contract::{Error, LONGEST_FILE, Problem};
 use crate::public_key::ParsedPublicKey;
-use crate::secret_key::SecretKey;
 use alloc::{string::String, vec::Vec};
 use latkex_kernels::guard::{Depth, guarded};
 use zeroize::Zeroizing;
 
-/// Reads a file of any kind: its secret key if it has one, or else its public key, or else its first certificate's.
-pub fn read(contents: &[u8]) -> Result<KeyFile, Error> {
-    read_as(contents, None, &[Role::Secret, Role::Public, Role::Certificate])
-}
-
-impl SecretKey {
-    /// Reads the one secret key of a PEM file. Other text, public keys and certificates may stand around it.
-    ///
-    /// A key whose parts disagree is refused.
-    pub fn from_pem(contents: &[u8]) -> Result<Self, Error> {
-        Self::read(contents, Some(Encoding::Pem))
-    }
-
-    /// Reads PKCS #8 in DER.
-    pub fn from_der(contents: &[u8]) -> Result<Self, Error> {
-        Self::read(contents, Some(Encoding::Der))
-    }
-
-    /// Reads a file that may be PEM or DER.
-    pub fn from_file_contents(contents: &[u8]) -> Result<Self, Error> {
-        Self::read(contents, None)
-    }
-
-    fn read(contents: &[u8], encoding: Option<Encoding>) -> Result<Self, Error> {
-        match read_as(contents, encoding, &[Role::Secret])?.key {
-            Key::Secret(key) => Ok(key),
-            Key::Public(_) => Err(Problem::NotSecret.into()),
-        }
-    }
-}
-
-impl ParsedPublicKey {
-    /// Reads the one public key of a PEM file, or else that of its first certificate, which is **not verified**.
-    pub fn from_pem(contents: &[u8]) -> Result<Self, Error> {
-        Self::read(contents, Some(Encoding::Pem))
-    }
-
-    /// Reads a SubjectPublicKeyInfo in DER, or the key of a certificate, which is **not verified**.
-    pub fn from_der(contents: &[u8]) -> Result<Self, Error> {
-        Self::read(contents, Some(Encoding::Der))
-    }
-
-    /// Reads a file that may be PEM or DER.
-    pub fn from_file_contents(contents: &[u8]) -> Result<Self, Error> {
-        Self::read(contents, None)
-    }
-
-    fn read(contents: &[u8], encoding: Option<Encoding>) -> Result<Self, Error> {
-        Ok(read_as(contents, encoding, &[Role::Public, Role::Certificate])?.key.public_key())
-    }
-}
-
 /// Reads the key in the first of `roles` that the file has.
-fn read_as(contents: &[u8], wanted: Option<Encoding>, roles: &[Role]) -> Result<KeyFile, Error> {
+pub(super) fn read_as(contents: &[u8], wanted: Option<Encoding>, roles: &[Role]) -> Result<KeyFile, Error> {
     if contents.len() > LONGEST_FILE {
         return Err(Problem::TooLong.into());
     }
@@ -99,7 +47,7 @@ enum Body<'a> {
 
 /// What a block's label says that it is, of whatever algorithm.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+pub(super) enum Role {
     Secret,
     Public,
     Certificate,
@@ -139,8 +87,8 @@ impl Block<'_> {
         let secret = |(key, form)| (Key::Secret(key), form);
         Ok(match &*self.label {
             ENCRYPTED_PRIVATE_KEY => return Err(Problem::Encrypted.into()),
-            PRIVATE_KEY => secret(secret::from_pkcs8(&self.bytes()?)?),
-            PUBLIC_KEY => (Key::Public(public::from_spki(&self.bytes()?)?), Form::Public),
+            PRIVATE_KEY | X_WING_PRIVATE_KEY => secret(secret::from_pkcs8(&self.bytes()?)?),
+            PUBLIC_KEY | X_WING_PUBLIC_KEY => (Key::Public(public::from_spki(&self.bytes()?)?), Form::Public),
             CERTIFICATE => (Key::Public(public::from_certificate(&self.bytes()?)?), Form::Certificate),
             label if label.ends_with(PRIVATE_KEY) => {
                 let kem = algorithm::by_own_label(label, PRIVATE_KEY)?;

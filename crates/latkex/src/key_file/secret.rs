@@ -4,7 +4,7 @@ use super::found::Form;
 use super::label::PRIVATE_KEY;
 use super::{algorithm, pem};
 use crate::catalogue::rows::X_WING;
-use crate::contract::{Error, Problem};
+use crate::contract::{Error, Parameters, Problem};
 use crate::kem::Kem;
 use crate::secret_key::SecretKey;
 use alloc::{string::String, vec::Vec};
@@ -21,35 +21,40 @@ const EXPANDED: Tag = Tag::OctetString;
 const BOTH: Tag = Tag::Sequence;
 
 const NO_KNOWN_FORM: Problem = Problem::Malformed("its ML-KEM key is in none of the three forms of RFC 9935");
+const NO_OCTET_STRING: Problem = Problem::Malformed("its FrodoKEM key is not an octet string");
 const FITS_DER: &str = "a key is far shorter than DER's limit";
 
 impl SecretKey {
     /// The key as PEM, not encrypted. It holds the seed, unless the key has none.
     pub fn to_pem(&self) -> Zeroizing<String> {
         guarded(Depth::GLUE, || {
-            Zeroizing::new(match self.to_der() {
-                Ok(der) => pem::encode(PRIVATE_KEY, &der),
-                Err(_) => {
-                    let raw = self.to_seed().unwrap_or_else(|| self.to_bytes());
-                    pem::encode(&algorithm::own_label(self.kem(), PRIVATE_KEY), &raw)
-                }
+            Zeroizing::new(if algorithm::has_own_label(self.kem()) {
+                let raw = self.to_seed().unwrap_or_else(|| self.to_bytes());
+                pem::encode(&algorithm::own_label(self.kem(), PRIVATE_KEY), &raw)
+            } else {
+                pem::encode(PRIVATE_KEY, &self.to_der().expect("a scheme without our label has an identifier"))
             })
         })
     }
 
-    /// The key as PKCS #8 in DER, not encrypted. FrodoKEM and NTRUEncrypt give [`Error::Unsupported`].
+    /// The key as PKCS #8 in DER, not encrypted. FrodoKEM-640 and NTRUEncrypt give [`Error::Unsupported`]. The
+    /// larger sets of FrodoKEM are written expanded, without their seed.
     pub fn to_der(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
         let identifier = algorithm::identifier_of(self.kem()).ok_or(algorithm::NO_DER)?;
         Ok(guarded(Depth::GLUE, || {
             let private_key = match self.to_seed() {
                 Some(seed) if self.kem().name() == X_WING.name => seed,
-                Some(seed) => tagged(SEED, &seed),
-                None => tagged(EXPANDED, &self.to_bytes()),
+                Some(seed) if !is_frodo_kem(self.kem()) => tagged(SEED, &seed),
+                _ => tagged(EXPANDED, &self.to_bytes()),
             };
             let info = PrivateKeyInfoRef::new(identifier, OctetStringRef::new(&private_key).expect(FITS_DER));
             Zeroizing::new(info.to_der().expect(FITS_DER))
         }))
     }
+}
+
+fn is_frodo_kem(kem: &Kem) -> bool {
+    matches!(kem.parameters(), Parameters::FrodoKem(_))
 }
 
 fn tagged(tag: Tag, value: &[u8]) -> Zeroizing<Vec<u8>> {
@@ -62,6 +67,12 @@ pub(super) fn from_pkcs8(der: &[u8]) -> Result<(SecretKey, Form), Error> {
     let private_key = info.private_key.as_bytes();
     let (key, form) = if kem.name() == X_WING.name {
         (SecretKey::from_seed(&kem, private_key)?, Form::Seed)
+    } else if is_frodo_kem(&kem) {
+        let expanded = <&OctetStringRef>::from_der(private_key).map_err(|_| NO_OCTET_STRING)?;
+        (from_expanded(&kem, expanded.as_bytes())?, Form::Expanded)
+    } else if is_raw(&kem, private_key) {
+        // Before RFC 9935. None of its forms has such a length.
+        from_raw(&kem, private_key)?
     } else {
         from_ml_kem_choice(&kem, private_key)?
     };
@@ -74,7 +85,8 @@ fn from_ml_kem_choice<'a>(kem: &Kem, private_key: &'a [u8]) -> Result<(SecretKey
     let choice = AnyRef::from_der(private_key).map_err(|_| NO_KNOWN_FORM)?;
     match choice.tag() {
         SEED => Ok((SecretKey::from_seed(kem, choice.value())?, Form::Seed)),
-        EXPANDED => Ok((from_expanded(kem, choice.value())?, Form::Expanded)),
+        // Bouncy Castle 1.79 put the seed here.
+        EXPANDED => from_raw(kem, choice.value()),
         BOTH => {
             let two_strings = |reader: &mut SliceReader<'a>| {
                 Ok::<[&OctetStringRef; 2], der::Error>([reader.decode()?, reader.decode()?])
@@ -101,7 +113,11 @@ fn from_expanded(kem: &Kem, expanded: &[u8]) -> Result<SecretKey, Error> {
     SecretKey::from_bytes(kem, &secret)
 }
 
-/// Under our own label, the length tells a seed from a full key.
+fn is_raw(kem: &Kem, bytes: &[u8]) -> bool {
+    kem.scheme().stored_sizes().is_some_and(|sizes| sizes.full == bytes.len() || sizes.seed == Some(bytes.len()))
+}
+
+/// The length tells a seed from a full key.
 pub(super) fn from_raw(kem: &Kem, raw: &[u8]) -> Result<(SecretKey, Form), Error> {
     let seed_len = kem.scheme().stored_sizes().and_then(|sizes| sizes.seed);
     if seed_len == Some(raw.len()) {

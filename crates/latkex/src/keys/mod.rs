@@ -26,9 +26,13 @@
 mod encryption;
 #[cfg(feature = "kem")]
 mod rust_crypto;
+#[cfg(feature = "hpke")]
+mod sealing;
 mod sets;
 mod typed;
 
 pub use encryption::Encrypting;
+#[cfg(feature = "hpke")]
+pub use sealing::Sealing;
 pub use sets::*;
 pub use typed::{DecapsulationKey, EncapsulationKey};

@@ -65,6 +65,24 @@ macro_rules! implement {
             fn new(seed: &kem::Key<Self>) -> Self {
                 Self::from_seed(seed).expect(INFALLIBLE)
             }
+
+            /// Takes the expanded key too, since that is what `key.to_bytes()` gives: a method hides a trait's.
+            fn new_from_slice(key: &[u8]) -> Result<Self, kem::common::InvalidLength> {
+                Self::from_seed(key).or_else(|_| Self::from_bytes(key)).map_err(|_| kem::common::InvalidLength)
+            }
+        }
+
+        /// Gives the seed, which [`kem::KeyInit`] takes.
+        ///
+        /// # Panics
+        ///
+        /// If the key was read in its expanded form, as `ml-kem`'s does: the trait has no way to say that there is no
+        /// seed. [`DecapsulationKey::to_seed`] has.
+        impl kem::KeyExport for DecapsulationKey<$set> {
+            fn to_bytes(&self) -> kem::Key<Self> {
+                let seed = self.to_seed().expect("a key that was read in its expanded form has no seed to export");
+                guarded_value(Depth::GLUE, || to_array(&*seed))
+            }
         }
 
         impl kem::Generate for DecapsulationKey<$set> {
