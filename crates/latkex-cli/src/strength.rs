@@ -4,7 +4,7 @@ use latkex::{Claim, Kem, Status};
 use serde_json::{Value, json};
 
 pub const NOTE: &str =
-    "Quantum bits are the lattice's core-SVP cost in the `core` model, as `latkex estimate` gives it.";
+    "Quantum bits are as in `latkex estimate`: the core-SVP cost in the `core` model, or the secret's length if less.";
 
 pub const PRIVATE_GROUPS: &str =
     "FrodoKEM's hybrids and TLS groups are not standards: their code points are oqs-provider's private ones";

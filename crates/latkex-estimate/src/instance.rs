@@ -34,15 +34,21 @@ pub struct Instance {
     pub table: Option<Table>,
     /// Whether the Gaussian was fitted to that table, for want of a published one.
     pub is_fitted: bool,
+    /// The length of the shared secret, without the bits that only fill its last byte.
+    pub secret_bits: u32,
     parameters: Parameters,
 }
 
 impl Instance {
     /// That of a scheme of the catalogue, or of custom parameters.
     pub fn of(kem: &Kem) -> Result<Self, Error> {
+        let secret_bits = match kem.parameters() {
+            Parameters::Frodo(set) => set.bits() * (set.nbar() * set.mbar()) as u32,
+            _ => 8 * kem.hybrid().map_or(kem.shared_secret_len(), |hybrid| hybrid.lattice.shared_secret_len()) as u32,
+        };
         let instance = |dimension, q, variance, samples| {
             let lwe = Lwe { dimension, modulus: Modulus::new(q)?, noise: Gaussian::from_variance(variance)?, samples };
-            Ok(Self { lwe, table: None, is_fitted: false, parameters: kem.parameters() })
+            Ok(Self { lwe, table: None, is_fitted: false, secret_bits, parameters: kem.parameters() })
         };
         match kem.parameters() {
             Parameters::Bcns15 => instance(RING_DEGREE, u32::MAX.into(), Bcns::VARIANCE, 2 * RING_DEGREE),
@@ -70,8 +76,13 @@ impl Instance {
         }
     }
 
-    /// Estimates every attack, on the noise that is really drawn.
+    /// Rates the scheme. Its shared secret can be guessed, so [`Estimate::cheapest`] is never above `secret_bits`.
     pub fn estimate(&self, model: Model) -> Result<Estimate, Error> {
+        Ok(self.lattice_estimate(model)?.capped(self.secret_bits.into()))
+    }
+
+    /// Rates the lattice alone, as papers do, on the noise that is really drawn.
+    pub fn lattice_estimate(&self, model: Model) -> Result<Estimate, Error> {
         self.lwe.estimate(model, &Options { table: self.table.clone(), ..Options::default() })
     }
 

@@ -175,7 +175,7 @@ fn claims(_: &Stopwatch) -> Result<Table> {
     let kem = Kem::by_name(PAPER.name)?;
     let both_messages = kem.public_key_len() + kem.ciphertext_len();
     let instance = Instance::of(&kem)?;
-    let cost = instance.estimate(Model::Core)?.cheapest().context("no attack succeeds")?;
+    let cost = instance.lattice_estimate(Model::Core)?.cheapest().context("no attack succeeds")?;
     // The claim is for the largest value that our sampler gives.
     const { assert!(NOISE_BOUND as u32 == Bcns::LARGEST_SAMPLE) };
     let failure = match instance.failure()?.context("it has no failure rate")? {

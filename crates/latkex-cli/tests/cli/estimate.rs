@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::program::*;
 
 const D3: &str = "--table 1206,919,406,104,15,1";
+const ATTACKERS: [&str; 3] = ["classical", "quantum", "plausible"];
 
 fn estimate(arguments: &str) -> Ended {
     run(&["estimate"].into_iter().chain(arguments.split_whitespace()).collect::<Vec<_>>())
@@ -96,11 +97,20 @@ fn the_secret_has_a_law_of_its_own() {
 }
 
 #[test]
-fn a_short_shared_secret_is_not_hidden_behind_a_strong_lattice() {
-    let name = "frodo:n=752,logq=15,bits=1,nbar=4,mbar=4,table=1206/919/406/104/15/1";
-    assert_eq!(report(name)["schemes"][0]["classical"], Value::Null);
-    assert_prints(name, "16-bit shared secret");
-    assert_prints("frodo-challenge", "only 64 bits");
+fn no_scheme_is_stronger_than_its_secret_is_long() {
+    let figures = |row: &Value| ATTACKERS.map(|attacker| row[attacker].as_f64().unwrap());
+    for model in ["core", "frodo"] {
+        for row in report(&format!("--model {model}"))["schemes"].as_array().unwrap() {
+            let secret_bits = 8 * Kem::by_name(row["lattice"].as_str().unwrap()).unwrap().shared_secret_len();
+            assert!(figures(row).iter().all(|&bits| bits <= secret_bits as f64), "{row}");
+        }
+    }
+    assert_prints("frodo-challenge", "64-bit shared secret: the lattice alone has 77.8 classical");
+
+    // Its secret takes two bytes, but has only nine bits.
+    let name = "frodo:n=752,logq=15,bits=1,nbar=3,mbar=3,table=1206/919/406/104/15/1";
+    assert_eq!(figures(&report(name)["schemes"][0]), [9.0; 3]);
+    assert_prints(name, "9-bit shared secret");
 }
 
 #[test]
@@ -176,12 +186,14 @@ fn the_catalogue_under_one_model() {
         ("ML-KEM-512", 118.16, -138.77),
         ("X25519MLKEM768", 181.34, -164.81),
         ("ML-KEM-1024", 253.87, -174.76),
-        ("newhope2015", 271.42, -178.94),
-        ("newhope2016", 281.37, -98.97),
+        ("newhope2015", 256.0, -178.94),
+        ("newhope2016", 256.0, -98.97),
     ] {
         assert_near(&row(name)["classical"], classical, 0.02);
         assert_near(&row(name)["log2_failure"], log2_failure, 0.02);
     }
+    assert_near(&row("newhope2015")["quantum"], 246.16, 0.02);
+    assert_near(&row("newhope2016")["quantum"], 255.18, 0.02);
     assert_near(&row("bcns15")["quantum"], 78.52, 0.02);
     assert_eq!(row("bcns15")["failure_kind"], "impossible");
     assert_eq!(row("X25519MLKEM768")["bytes"], 1216 + 1120);
@@ -190,17 +202,18 @@ fn the_catalogue_under_one_model() {
 
 #[test]
 fn the_frodo_model_gives_the_frodo_papers_figures() {
-    for (name, classical, log2_failure) in [
-        ("frodo-challenge", 84.96, -41.80),
-        ("frodo-classical", 136.88, -37.23),
-        ("frodo-recommended", 150.78, -40.94),
-        ("frodo-paranoid", 177.64, -35.78),
-        ("frodo640aes", 149.59, -138.73),
-        ("eFrodoKEM-976-SHAKE", 214.48, -199.56),
-        ("FrodoKEM-1344-AES", 279.81, -252.49),
+    // These are the plausible figures, since most of the others are capped by the secret.
+    for (name, plausible, log2_failure) in [
+        ("frodo-challenge", 62.62, -41.80),
+        ("frodo-classical", 99.67, -37.23),
+        ("frodo-recommended", 109.57, -40.94),
+        ("frodo-paranoid", 128.70, -35.78),
+        ("frodo640aes", 108.73, -138.73),
+        ("eFrodoKEM-976-SHAKE", 154.92, -199.56),
+        ("FrodoKEM-1344-AES", 201.39, -252.49),
     ] {
         let row = &report(&format!("{name} --model frodo"))["schemes"][0];
-        assert_near(&row["classical"], classical, 0.02);
+        assert_near(&row["plausible"], plausible, 0.02);
         assert_near(&row["log2_failure"], log2_failure, 0.02);
     }
 }

@@ -126,7 +126,7 @@ fn where_the_print_is_wrong_ours_is_the_corrected_figure() {
 }
 
 #[test]
-fn a_scheme_has_the_strength_that_the_catalogue_gives_it() {
+fn a_lattice_has_the_catalogues_strength_up_to_the_length_of_the_secret() {
     for (row, scheme) in [
         ("BCNS15", "bcns15"),
         ("NewHope (2016)", "newhope2016"),
@@ -134,9 +134,11 @@ fn a_scheme_has_the_strength_that_the_catalogue_gives_it() {
         ("Frodo Recommended", "frodo-recommended"),
         ("Frodo Paranoid", "frodo-paranoid"),
     ] {
-        let strength = latkex::Kem::by_name(scheme).unwrap().strength().unwrap();
-        let listed = [strength.classical_bits, strength.quantum_bits].map(|bits| bits.to_string());
-        assert_eq!(ours(&format!("frodo 4: {row}"))[2..], listed, "{scheme}");
+        let kem = latkex::Kem::by_name(scheme).unwrap();
+        let (strength, figures) = (kem.strength().unwrap(), ours(&format!("frodo 4: {row}")));
+        let capped =
+            [2, 3].map(|column| figures[column].parse::<u16>().unwrap().min(8 * kem.shared_secret_len() as u16));
+        assert_eq!(capped, [strength.classical_bits, strength.quantum_bits], "{scheme}");
     }
 }
 

@@ -117,6 +117,11 @@ impl Estimate {
         self.is_broken
     }
 
+    /// With no figure above `bits`. The single attacks keep their costs.
+    pub(crate) fn capped(self, bits: f64) -> Self {
+        Self { cheapest: self.cheapest.map(|cost| cost.map(|figure| figure.min(bits))), ..self }
+    }
+
     /// An instance whose noise or secret is sparse. The lattice attacks can show that it is broken, but no more.
     pub(super) fn of_sparse(attacks: [Outcome; 2], guessing: Guessing, noise: Spread) -> Self {
         let by_guessing = guessing.breakage(noise);

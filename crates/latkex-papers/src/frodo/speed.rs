@@ -88,7 +88,7 @@ struct Ours {
 
 impl Ours {
     fn of_kem(kem: &Kem, times: [Times; 3]) -> Result<Self> {
-        let cost = Instance::of(kem)?.estimate(Model::Core)?.cheapest();
+        let cost = Instance::of(kem)?.lattice_estimate(Model::Core)?.cheapest();
         Ok(Self {
             times: times.map(Some),
             bytes: Some([kem.public_key_len(), kem.ciphertext_len()]),
@@ -144,7 +144,8 @@ pub fn steps(stopwatch: &Stopwatch) -> Result<Table> {
     let rsa = Ours { times: [None, Some(encrypt), Some(decrypt)], bytes: Some(rsa_bytes), security: None };
     let ecdh = Ours { times: ecdh_times.map(Some), bytes: Some([share_len; 2]), security: None };
 
-    const CLAIMS: &str = "The paper quotes claims from several models. Ours is core-SVP, as in `latkex estimate`.";
+    const CLAIMS: &str =
+        "The paper quotes claims from several models. Ours is core-SVP, as in `latkex estimate security`.";
     const SIZES: &str =
         "The printed sizes are 81 and 8 bytes more than the seed, matrices and hints, for no given reason.";
     const HALF_MODULUS: &str =

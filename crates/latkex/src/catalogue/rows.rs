@@ -7,7 +7,8 @@ use crate::contract::{Claim, Strength, TlsGroup};
 use crate::schemes::frodo::{exchange as frodo, kem as frodo_kem};
 use crate::schemes::{bcns15, ml_kem, newhope, ntru, x_wing};
 
-/// Every strength is what `latkex estimate` gives, rounded down. A test of the program holds the two together.
+/// Every strength is what `latkex estimate` gives, rounded down, and so at most the bits of the shared secret. A test
+/// of the program holds the two together.
 const fn core_svp(classical_bits: u16, quantum_bits: u16) -> Strength {
     Strength { classical_bits, quantum_bits, basis: "core-SVP", claim: None }
 }
@@ -41,7 +42,7 @@ pub(crate) const X_WING: Entry = Entry { name: "X-Wing", tls: None, body: Alone(
 pub(crate) const FRODO_640_AES: Entry = Entry {
     name: "FrodoKEM-640-AES",
     status: Standard,
-    strength: core_svp(141, 128),
+    strength: core_svp(128, 128),
     tls: Some(TlsGroup { name: "frodo640aes", code: 0xfe23, security_bits: 128 }),
     body: Alone(&frodo_kem::FRODO_640_AES),
 };
@@ -70,7 +71,7 @@ const EFRODO_640_SHAKE: Entry = Entry {
 pub(crate) const FRODO_976_AES: Entry = Entry {
     name: "FrodoKEM-976-AES",
     status: Standard,
-    strength: core_svp(205, 186),
+    strength: core_svp(192, 186),
     tls: Some(TlsGroup { name: "frodo976aes", code: 0xfe29, security_bits: 192 }),
     body: Alone(&frodo_kem::FRODO_976_AES),
 };
@@ -99,7 +100,7 @@ const EFRODO_976_SHAKE: Entry = Entry {
 pub(crate) const FRODO_1344_AES: Entry = Entry {
     name: "FrodoKEM-1344-AES",
     status: Standard,
-    strength: core_svp(270, 245),
+    strength: core_svp(256, 245),
     tls: Some(TlsGroup { name: "frodo1344aes", code: 0xfe2f, security_bits: 256 }),
     body: Alone(&frodo_kem::FRODO_1344_AES),
 };
@@ -137,7 +138,7 @@ const BCNS15: Entry = Entry {
 const NEWHOPE_2015: Entry = Entry {
     name: "newhope2015",
     status: Research,
-    strength: core_svp(271, 246),
+    strength: core_svp(256, 246),
     tls: Some(TlsGroup { name: "newhope2015", code: 0xfe84, security_bits: 192 }),
     body: Alone(&newhope::NEWHOPE_2015),
 };
@@ -145,7 +146,7 @@ const NEWHOPE_2015: Entry = Entry {
 const NEWHOPE_2016: Entry = Entry {
     name: "newhope2016",
     status: Research,
-    strength: core_svp(281, 255),
+    strength: core_svp(256, 255),
     tls: Some(TlsGroup { name: "newhope2016", code: 0xfe88, security_bits: 192 }),
     body: Alone(&newhope::NEWHOPE_2016),
 };
@@ -194,7 +195,7 @@ const FRODO_CLASSICAL: Entry = Entry {
 const FRODO_CHALLENGE: Entry = Entry {
     name: "frodo-challenge",
     status: Weak,
-    strength: core_svp(77, 70),
+    strength: core_svp(64, 64),
     tls: None,
     body: Alone(&frodo::CHALLENGE),
 };

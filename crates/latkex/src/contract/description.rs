@@ -27,10 +27,11 @@ pub struct TlsGroup {
     pub security_bits: u16,
 }
 
-/// The core-SVP cost of the cheapest attack on a scheme's lattice, in bits, as `latkex estimate` gives it by default.
+/// A scheme's security in bits, as `latkex estimate` gives it by default: the core-SVP cost of the cheapest attack on
+/// its lattice, or the length of its shared secret if that is less.
 ///
 /// One yardstick serves all schemes, so the figures compare, and may differ from those of a scheme's own paper. It
-/// leaves out hybrid attacks and the length of the shared secret. A hybrid has the strength of its lattice part.
+/// leaves out hybrid attacks. A hybrid has the strength of its lattice part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Strength {

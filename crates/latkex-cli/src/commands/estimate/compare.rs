@@ -76,7 +76,7 @@ fn rows(kems: Vec<Kem>, model: Model) -> Result<Vec<Row>, Failure> {
         let lattice = strength::lattice_part(&kem);
         let mut analysis = known.get(lattice.name()).cloned().map_or_else(|| analyse(&lattice, model), Ok)?;
         known.insert(lattice.name().to_owned(), analysis.clone());
-        analysis.notes.extend(strength::is_private_hybrid(&kem).then(|| strength::PRIVATE_GROUPS.to_owned()));
+        analysis.notes.extend(strength::cautions(&kem));
         Ok(Row {
             name: kem.name().to_owned(),
             status: kem.status().to_string(),
