@@ -19,10 +19,10 @@ const PEERS: [Mark; 6] = [
 ];
 const OTHER_PEER: Mark = Mark { name: "other", shape: Shape::Diamond(0), colour: GREY };
 
-const SECTIONS: [(&str, Option<Status>); 3] = [
-    ("Classical, by aws-lc-rs", None),
-    ("For production", Some(Status::Standard)),
-    ("Research", Some(Status::Research)),
+const SECTIONS: [(&str, &[Option<Status>]); 3] = [
+    ("Classical, by aws-lc-rs", &[None]),
+    ("For production", &[Some(Status::Standard), Some(Status::Private)]),
+    ("Research", &[Some(Status::Research)]),
 ];
 
 struct Measurement<'a> {
@@ -39,9 +39,9 @@ pub fn draw(results: &Value) -> Result<String> {
     ensure!(measurements.iter().any(|each| each.scheme == "P-256"), "it is not from a full `cargo xtask bench`");
 
     let mut rows = Vec::new();
-    for (heading, status) in SECTIONS {
+    for (heading, statuses) in SECTIONS {
         rows.push(Row { label: heading.into(), ..Row::default() });
-        let members = measurements.iter().filter(|each| each.status == status && !each.is_peer());
+        let members = measurements.iter().filter(|each| statuses.contains(&each.status) && !each.is_peer());
         rows.extend(members.map(|each| each.row(&measurements, unit)));
     }
     let ticks = ticks(rows.iter().flat_map(|row| &row.marks).map(|&(_, in_x)| in_x));
@@ -103,6 +103,7 @@ mod tests {
             {"scheme": "P-256", "implementation": "aws-lc-rs", "in_x": 2.0},
             {"scheme": "ML-KEM-768", "implementation": "latkex", "in_x": in_x},
             {"scheme": "ML-KEM-768", "implementation": "graviola", "in_x": 0.75},
+            {"scheme": "x25519_frodo640aes", "implementation": "latkex", "in_x": 4.0},
         ]})
     }
 
@@ -111,6 +112,12 @@ mod tests {
         let svg = draw(&results(json!(0.5))).unwrap();
         assert!(["A &lt;CPU&gt;, back end avx2", "0.50 X", "50 µs", "graviola"].iter().all(|text| svg.contains(text)));
         assert!(!svg.contains("frodo-kem") && !svg.contains("0.75 X"));
+    }
+
+    #[test]
+    fn a_private_hybrid_is_drawn_with_the_schemes_for_production() {
+        let svg = draw(&results(json!(0.5))).unwrap();
+        assert!(["For production", "x25519_frodo640aes", "Research"].map(|text| svg.find(text).unwrap()).is_sorted());
     }
 
     #[test]

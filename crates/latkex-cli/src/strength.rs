@@ -11,16 +11,7 @@ pub const PRIVATE_GROUPS: &str =
 
 /// Whether the scheme is fit for production, but has a TLS code point from the range for private use.
 pub fn has_private_group(kem: &Kem) -> bool {
-    kem.status() == Status::Standard && kem.tls_group().is_some_and(|group| (0xFE00..=0xFEFF).contains(&group.code))
-}
-
-pub fn is_private_hybrid(kem: &Kem) -> bool {
-    kem.hybrid().is_some() && has_private_group(kem)
-}
-
-/// The status for a table. JSON gives a private hybrid the status of its lattice part, as the libraries do.
-pub fn status_in_words(kem: &Kem) -> String {
-    if is_private_hybrid(kem) { "private".into() } else { kem.status().to_string() }
+    kem.status().is_for_production() && kem.tls_group().is_some_and(|group| (0xFE00..=0xFEFF).contains(&group.code))
 }
 
 /// What the scheme's designers say of it, for a report.
@@ -41,7 +32,7 @@ pub fn cautions(kem: &Kem) -> Vec<String> {
     if lattice.tls_group().is_some_and(|group| group.security_bits < 128) {
         cautions.push(format!("{lattice} falls far short of the 128 bits that it was designed for"));
     }
-    if is_private_hybrid(kem) {
+    if kem.status() == Status::Private {
         cautions.push(PRIVATE_GROUPS.into());
     }
     if let Some(Claim { classical_bits, quantum_bits }) = kem.strength().and_then(|strength| strength.claim) {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-use latkex::{Kem, Status};
+use latkex::Kem;
 use rustls::crypto::SupportedKxGroup;
 use rustls::crypto::aws_lc_rs::kx_group;
 use serde::{Serialize, Serializer};
@@ -93,8 +93,8 @@ impl Group {
     }
 
     pub(crate) fn nist_category(self) -> u8 {
-        let standards = Kem::all().filter(|kem| kem.status() == Status::Standard);
-        let declared = standards.filter_map(|kem| kem.tls_group()).find(|group| group.code == self.code);
+        let kem = Kem::by_tls_code(self.code).filter(|kem| kem.status().is_for_production());
+        let declared = kem.and_then(|kem| kem.tls_group());
         // Categories 1, 3 and 5 are as hard as a search for an AES key of these sizes.
         match declared.map(|group| group.security_bits) {
             Some(256..) => 5,
@@ -163,7 +163,7 @@ mod tests {
     }
 
     #[test]
-    fn only_a_standard_scheme_has_a_category() {
+    fn only_a_scheme_for_production_has_a_category() {
         let names = ["X25519", "MLKEM512", "X25519MLKEM768", "SecP384r1MLKEM1024", "p384_frodo976aes", "newhope2016"];
         assert_eq!(names.map(|name| name.parse::<Group>().unwrap().nist_category()), [0, 1, 3, 5, 3, 0]);
     }

@@ -32,8 +32,6 @@ struct Report {
 struct Entry {
     name: String,
     status: String,
-    #[serde(skip)]
-    status_in_words: String,
     public_key_bytes: usize,
     ciphertext_bytes: usize,
     shared_secret_bytes: usize,
@@ -52,7 +50,6 @@ impl Entry {
         Self {
             name: kem.name().to_owned(),
             status: kem.status().to_string(),
-            status_in_words: strength::status_in_words(kem),
             public_key_bytes: kem.public_key_len(),
             ciphertext_bytes: kem.ciphertext_len(),
             shared_secret_bytes: kem.shared_secret_len(),
@@ -94,7 +91,7 @@ fn table(schemes: &[Entry]) -> Table {
         let group = entry.tls_code.zip(entry.tls_name).map(|(code, name)| format!("0x{code:04X} {name}"));
         table.row([
             entry.name.clone(),
-            entry.status_in_words.clone(),
+            entry.status.clone(),
             entry.public_key_bytes.to_string(),
             entry.ciphertext_bytes.to_string(),
             entry.shared_secret_bytes.to_string(),

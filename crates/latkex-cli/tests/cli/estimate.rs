@@ -227,6 +227,8 @@ fn pictures_are_written_whole_or_not_at_all() {
 
     assert_eq!(draw(&["ML-KEM-768", "X25519MLKEM768"]).status, Some(0));
     assert!(picture().contains("ML-KEM-768 (+1)"));
+    assert_eq!(draw(&["x25519_frodo640aes"]).status, Some(0));
+    assert!(picture().contains("private") && !picture().contains("standard"));
     draw(&["ML-KEM-768", "frodo:n=64,logq=16,bits=4,table=2/1"]).assert_failed(0, "leaves it out");
     assert!(!picture().contains("frodo:"));
     assert_eq!(draw(&["noise", "--variance", "1.75", "--bits", "12", "--order", "100"]).status, Some(0));

@@ -89,14 +89,14 @@ fn the_weakest_research_schemes_are_warned_of_with_their_figures() {
 
 #[test]
 fn frodokems_hybrids_are_not_shown_as_standards() {
-    for command in ["list", "estimate", "handshake"] {
+    for (command, rows) in [("list", "schemes"), ("estimate", "schemes"), ("handshake", "groups")] {
+        assert_eq!(run(&[command, "x25519_frodo640aes", "--json"]).json(0)[rows][0]["status"], "private");
         let printed = run(&[command, "x25519_frodo640aes", "X25519MLKEM768"]).stdout;
         let status = |name| printed.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
         assert_eq!([status("x25519_frodo640aes"), status("X25519MLKEM768")], [Some("private"), Some("standard")]);
         assert!(printed.contains("are not standards"), "{printed}");
     }
     let listed = &run(&["list", "x25519_frodo640aes", "--json"]).json(0)["schemes"][0];
-    assert_eq!(listed["status"], "standard", "released scripts test for this value");
     assert!(listed["notes"][0].as_str().unwrap().contains("are not standards"));
 }
 

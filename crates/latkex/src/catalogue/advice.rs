@@ -50,7 +50,7 @@ fn advise(name: &str) -> String {
 
 fn suggest(nearest: &Entry) -> String {
     let caution = match nearest.status {
-        Status::Standard => "",
+        Status::Standard | Status::Private => "",
         Status::Research => ", a research scheme that is not for production",
         Status::Weak => ", which is too weak to protect anything",
     };
@@ -112,13 +112,13 @@ fn misspelt(typed: &str) -> Option<&'static Entry> {
     CATALOGUE.iter().copied().min_by_key(|entry| slips(entry)).filter(|entry| slips(entry) <= allowed)
 }
 
-/// Any part of its name may stand for a standard scheme, only the start for a research scheme, and none for a weak one.
+/// Any part of its name may stand for a production scheme, only the start for a research one, and none for a weak one.
 fn abbreviated(typed: &str) -> Option<&'static Entry> {
     if typed.len() < SHORTEST_ABBREVIATION {
         return None;
     }
     CATALOGUE.iter().copied().find(|entry| match entry.status {
-        Status::Standard => names(entry).any(|name| name.contains(typed)),
+        Status::Standard | Status::Private => names(entry).any(|name| name.contains(typed)),
         Status::Research => names(entry).any(|name| name.starts_with(typed)),
         Status::Weak => false,
     })

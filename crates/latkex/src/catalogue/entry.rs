@@ -31,7 +31,7 @@ impl Entry {
     }
 }
 
-/// A hybrid TLS group. The rest of its row is its lattice part's.
+/// A hybrid TLS group. The rest of its row follows from its parts.
 pub(super) struct Hybrid {
     pub(super) name: &'static str,
     pub(super) code: u16,
@@ -57,9 +57,14 @@ impl Hybrid {
         let classical = curve.security_bits();
         let post_quantum = lattice.tls.expect("the lattice part is a TLS group").security_bits;
         let security_bits = if classical > post_quantum { classical } else { post_quantum };
+        // A hybrid that a standard defines has a registered code point, outside TLS's range for private use.
+        let status = match (lattice.status, code) {
+            (Status::Standard, 0xfe00..=0xfeff) => Status::Private,
+            (status, _) => status,
+        };
         Entry {
             name,
-            status: lattice.status,
+            status,
             strength: lattice.strength,
             tls: Some(TlsGroup { name, code, security_bits }),
             body: Body::Paired {

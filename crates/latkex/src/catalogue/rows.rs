@@ -207,7 +207,7 @@ pub(super) const P256_ML_KEM_768: Entry =
 pub(super) const P384_ML_KEM_1024: Entry =
     Hybrid { name: "SecP384r1MLKEM1024", code: 0x11ed, curve: P384, lattice: &ML_KEM_1024 }.curve_first();
 
-/// The default comes first, and the standard schemes before the others.
+/// The default comes first, and the schemes for production before the others.
 pub(crate) static CATALOGUE: &[&Entry] = &[
     &DEFAULT,
     &P256_ML_KEM_768,

@@ -7,12 +7,21 @@ use core::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
-    /// Fit for production: its lattice part follows a standard, or a draft of one.
+    /// Fit for production: it follows a standard, or a draft of one.
     Standard,
+    /// Fit for production where you control both ends: a hybrid of standard parts that no standard defines.
+    Private,
     /// Published and believed sound at its stated strength, but superseded. Never on by default.
     Research,
     /// Too weak to protect anything, or not analysed. Never a TLS group or a circuit handshake.
     Weak,
+}
+
+impl Status {
+    /// Whether it is [`Standard`](Self::Standard) or [`Private`](Self::Private).
+    pub const fn is_for_production(self) -> bool {
+        matches!(self, Self::Standard | Self::Private)
+    }
 }
 
 /// A scheme's identity in TLS 1.3.
@@ -88,6 +97,7 @@ impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Standard => "standard",
+            Self::Private => "private",
             Self::Research => "research",
             Self::Weak => "weak",
         })

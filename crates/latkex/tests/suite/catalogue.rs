@@ -16,9 +16,9 @@ fn sizes_statuses_and_code_points_are_the_published_ones() {
         ("ML-KEM-1024", Standard, Some(0x202), [1568, 1568, 32]),
         ("X-Wing", Standard, None, [1216, 1120, 32]),
         ("FrodoKEM-640-AES", Standard, Some(0xfe23), [9616, 9752, 16]),
-        ("x25519_frodo640shake", Standard, Some(0xfe28), [9648, 9784, 48]),
-        ("p256_efrodo640aes", Standard, Some(0xfe01), [9681, 9785, 48]),
-        ("p384_frodo976shake", Standard, Some(0xfe2d), [15729, 15889, 72]),
+        ("x25519_frodo640shake", Private, Some(0xfe28), [9648, 9784, 48]),
+        ("p256_efrodo640aes", Private, Some(0xfe01), [9681, 9785, 48]),
+        ("p384_frodo976shake", Private, Some(0xfe2d), [15729, 15889, 72]),
         ("eFrodoKEM-976-AES", Standard, Some(0xfe06), [15632, 15744, 24]),
         ("FrodoKEM-1344-SHAKE", Standard, Some(0xfe31), [21520, 21696, 32]),
         ("eFrodoKEM-1344-SHAKE", Standard, Some(0xfe0e), [21520, 21632, 32]),
@@ -42,6 +42,26 @@ fn sizes_statuses_and_code_points_are_the_published_ones() {
         assert_eq!(kem(name).strength().unwrap().quantum_bits, quantum_bits);
         assert_eq!(kem(name).tls_group().unwrap().security_bits, declared_bits);
     }
+}
+
+#[test]
+fn no_scheme_is_stronger_than_its_secret_is_long() {
+    for scheme in Kem::all() {
+        let lattice = scheme.hybrid().map_or(scheme.clone(), |hybrid| hybrid.lattice);
+        let strength = scheme.strength().unwrap();
+        let greatest = strength.classical_bits.max(strength.quantum_bits);
+        assert!(usize::from(greatest) <= 8 * lattice.shared_secret_len(), "{scheme}");
+    }
+}
+
+#[test]
+fn frodokems_hybrids_are_private_and_no_other_scheme_is() {
+    for scheme in Kem::all() {
+        let is_frodokems = scheme.hybrid().is_some_and(|hybrid| hybrid.lattice.name().contains("FrodoKEM"));
+        assert_eq!(scheme.status() == Status::Private, is_frodokems, "{scheme}");
+    }
+    let statuses = [Status::Standard, Status::Private, Status::Research, Status::Weak];
+    assert_eq!(statuses.map(Status::is_for_production), [true, true, false, false]);
 }
 
 #[test]

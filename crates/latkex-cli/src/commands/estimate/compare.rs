@@ -105,7 +105,7 @@ fn print_table(rows: &[Row], model: Model) -> Result<(), Failure> {
             marks.extend(notes.iter().position(|&known| known == note).map(|index| format!("[{}]", index + 1)));
         }
         let failure = or_dash(row.analysis.rate.as_ref().map(|Rate { failure, .. }| failure));
-        let cells = [row.name.clone(), strength::status_in_words(&row.kem), row.bytes.to_string()].into_iter();
+        let cells = [row.name.clone(), row.status.clone(), row.bytes.to_string()].into_iter();
         table.row(cells.chain(row.analysis.bits.cells()).chain([failure, marks.join(" ")]));
     }
     output::line(format_args!("{table}\n"))?;

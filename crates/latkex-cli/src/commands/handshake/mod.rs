@@ -106,11 +106,10 @@ fn print(report: &Report) -> Result<(), Failure> {
     let figures =
         ["Quantum bits", "Client bytes", "Server bytes", "Time, µs"].into_iter().chain(baseline.map(|_| "× X25519"));
     let mut table = Table::new([Left("Negotiated"), Left("Status")].into_iter().chain(figures.map(Right)));
-    let kem_of = |row: &Row| Kem::by_tls_code(row.negotiated.code());
     for row in &report.groups {
         let cells = [
             row.negotiated.to_string(),
-            kem_of(row).map_or_else(|| row.status.clone(), |kem| strength::status_in_words(&kem)),
+            row.status.clone(),
             row.quantum_bits.map_or("-".into(), |bits| bits.to_string()),
             row.client_bytes.to_string(),
             row.server_bytes.to_string(),
@@ -130,7 +129,8 @@ fn print(report: &Report) -> Result<(), Failure> {
         strength::NOTE,
         report.backend
     ))?;
-    if report.groups.iter().filter_map(kem_of).any(|kem| strength::has_private_group(&kem)) {
+    let mut kems = report.groups.iter().filter_map(|row| Kem::by_tls_code(row.negotiated.code()));
+    if kems.any(|kem| strength::has_private_group(&kem)) {
         output::line(format_args!("{}.", strength::PRIVATE_GROUPS))?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use latkex_estimate::security::Model;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{BLUE, Canvas, Drawn, GREY, GRID, ORANGE, font, save};
+use super::{BLUE, Canvas, Drawn, GREY, GRID, ORANGE, SKY_BLUE, font, save};
 use crate::file::Sink;
 use crate::outcome::Failure;
 
@@ -15,6 +15,8 @@ const LABEL_SIZE: u32 = 16;
 /// The room that a label takes, in pixels. The viewer chooses the font, so this is generous.
 const LETTER_WIDTH: i32 = 8;
 const LINE_HEIGHT: i32 = 14;
+const COLOURS: [(Status, RGBColor); 4] =
+    [(Status::Standard, BLUE), (Status::Private, SKY_BLUE), (Status::Research, ORANGE), (Status::Weak, GREY)];
 
 pub struct Point {
     pub label: String,
@@ -56,7 +58,7 @@ fn draw(canvas: &Canvas, points: &[Point], model: Model) -> Drawn {
         .y_desc("Quantum security in bits")
         .draw()?;
 
-    for (status, colour) in [(Status::Standard, BLUE), (Status::Research, ORANGE), (Status::Weak, GREY)] {
+    for (status, colour) in COLOURS {
         let members = || points.iter().filter(move |point| point.status == status);
         if members().next().is_some() {
             chart

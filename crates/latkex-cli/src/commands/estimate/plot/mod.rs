@@ -21,6 +21,7 @@ const INK: RGBColor = RGBColor(40, 40, 40);
 const GRID: RGBColor = RGBColor(228, 228, 228);
 // Okabe and Ito's colours, which stay apart for colour-blind readers.
 const BLUE: RGBColor = RGBColor(0, 114, 178);
+const SKY_BLUE: RGBColor = RGBColor(86, 180, 233);
 const ORANGE: RGBColor = RGBColor(213, 94, 0);
 const GREY: RGBColor = RGBColor(130, 130, 130);
 
