@@ -61,7 +61,13 @@ const EXAMPLES: &[(&str, &[&str])] = &[
             "latkex estimate noise --variance 1.25 --table 88,61,20,3 --order 25",
         ],
     ),
-    ("estimate search", &["latkex estimate search --quantum 128 --failure 2^-32 --key-bits 256 --random-bits 12"]),
+    (
+        "estimate search",
+        &[
+            "latkex estimate search --quantum 128",
+            "latkex estimate search --quantum 128 --random-bits 12 --model frodo --paper-draws",
+        ],
+    ),
     ("papers", &["latkex papers", "latkex papers frodo newhope --json", "latkex papers --markdown > papers.md"]),
     ("completions", &["latkex completions bash > ~/.local/share/bash-completion/completions/latkex"]),
     ("man", &["latkex man | man -l -", "latkex man --out-dir ~/.local/share/man/man1"]),

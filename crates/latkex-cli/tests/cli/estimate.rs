@@ -171,9 +171,38 @@ fn a_name_from_the_search_runs_as_it_is() {
         assert_eq!(report(&name)["schemes"][0]["log2_failure"], found["log2_failure"]);
         assert_eq!(report(&name)["schemes"][0]["quantum"], found["core"]["quantum"]);
     }
-    let in_core = report("search --quantum 128 --model core");
-    assert_eq!([&in_core["model"], &in_core["sets"][0]["n"]], [&json!("core"), &json!(752)]);
     estimate("search --quantum 1000").assert_failed(1, "No parameters");
+}
+
+#[test]
+fn every_name_from_a_default_search_is_rated_at_its_goal_or_more() {
+    for (attacker, goal) in [
+        ("classical", 128),
+        ("classical", 192),
+        ("classical", 256),
+        ("quantum", 100),
+        ("quantum", 128),
+        ("quantum", 192),
+        ("plausible", 128),
+    ] {
+        let found = report(&format!("search --{attacker} {goal}")); // Status 0 says that there is a set.
+        for set in found["sets"].as_array().unwrap() {
+            let name = set["name"].as_str().unwrap();
+            let rated = &report(name)["schemes"][0];
+            assert!(rated[attacker].as_f64().unwrap() >= goal.into(), "{attacker} {goal}: {rated}");
+            assert!(ATTACKERS.iter().all(|&any| set[any].as_f64() <= rated[any].as_f64()), "{set} {rated}");
+            let key_bits = if attacker == "classical" { goal } else { 2 * goal };
+            assert!(8 * Kem::by_name(name).unwrap().shared_secret_len() >= key_bits as usize, "{name}");
+        }
+    }
+}
+
+#[test]
+fn flags_give_the_papers_search() {
+    let search = "search --classical 128 --quantum 128 --random-bits 12 --model frodo";
+    for (draws, dimension) in [("--paper-draws", 752), ("--all-draws", 768), ("", 768)] {
+        assert_eq!(report(&format!("{search} {draws}"))["sets"][0]["n"], dimension, "{draws}");
+    }
 }
 
 #[test]
@@ -284,6 +313,7 @@ fn nonsense_is_refused_with_its_cause() {
         ("noise --variance 1 --bits 8 --order 2 --plot noise.png", ".svg"),
         ("search --quantum 128 --failure 2", "probability"),
         ("search --quantum -128", "the security"),
+        ("search --quantum 128 --all-draws --paper-draws", "cannot be used with"),
         ("search", "--quantum"),
     ] {
         let ended = estimate(arguments);

@@ -1,6 +1,7 @@
 use std::ops::RangeInclusive;
 
 use crate::error::check_range;
+use crate::noise::Table;
 use crate::{Error, limits};
 
 /// The sizes that a custom Frodo name may have.
@@ -10,7 +11,7 @@ const WIDTHS: RangeInclusive<u32> = 1..=64;
 /// One bit from each entry of the widest matrix.
 pub(super) const MAX_KEY_BITS: u32 = WIDTHS.end().pow(2);
 
-/// The parameters to try. Start from the default, which is the grid of Frodo's designers.
+/// The parameters to try. Start from the default: the grid of Frodo's designers, with n up to 1536 in place of 896.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
     /// The range of n, within 8 to 4096. It starts at a multiple of 8.
@@ -28,7 +29,7 @@ pub struct Grid {
 impl Default for Grid {
     fn default() -> Self {
         Self {
-            dimensions: 256..=896,
+            dimensions: 256..=1536,
             dimension_step: 16,
             log2_moduli: 10..=15,
             variances: vec![1.0, 1.125, 1.25, 1.375, 1.5, 1.625, 1.75, 2.0],
@@ -56,6 +57,14 @@ impl Shape {
     /// Two matrices, and a hint bit for each entry.
     pub(super) fn bandwidth_bits(&self) -> u64 {
         (2 * self.width * self.dimension * self.log2_modulus + self.entries).into()
+    }
+
+    pub(super) fn name(&self, table: &Table) -> String {
+        let Self { dimension, log2_modulus, bits, width, .. } = self;
+        let table = table.to_string().replace(',', "/");
+        format!(
+            "frodo:n={dimension},logq={log2_modulus},bits={bits},nbar={width},mbar={width},truncate=0,table={table}"
+        )
     }
 }
 
@@ -88,7 +97,7 @@ impl Grid {
     fn layout(&self, key_bits: u32, bits: u32) -> Option<(u32, u32)> {
         let least_width = (key_bits.div_ceil(bits) - 1).isqrt() + 1;
         let width = self.width.unwrap_or(least_width);
-        (width >= least_width).then_some((bits, width))
+        (least_width..=*WIDTHS.end()).contains(&width).then_some((bits, width))
     }
 
     fn check(&self) -> Result<(), Error> {

@@ -1,13 +1,19 @@
 //! The search for the smallest Frodo parameters, after Bos et al., *Frodo: Take off the ring!*
 //!
-//! Security is in the goal's model, less the loss from the noise table's Rényi divergence, and never more than the
-//! table itself gives. A set that is broken, or that the model gives no figure for, is never found.
+//! Security is in the goal's model, less the loss from the noise table's Rényi divergence, and never more than
+//! [`Instance::estimate`] gives the set's name. A set that is broken, or that has no figure, is never found.
 //!
 //! ```
 //! use latkex_estimate::search::{Goal, Grid, search};
+//! use latkex_estimate::security::Model;
 //!
 //! let goal = Goal { classical: Some(64.0), key_bits: 64, random_bits: 8, ..Goal::default() };
 //! let smallest = search(&goal, &Grid::default(), |_done, _total| {})?;
+//! assert!(smallest[0].security.classical >= 64.0);
+//!
+//! // The paper's search asks for less.
+//! let as_in_the_paper = Goal { model: Model::Frodo, all_draws: false, ..goal };
+//! let smallest = search(&as_in_the_paper, &Grid::default(), |_done, _total| {})?;
 //! assert_eq!(smallest[0].bytes(), 6050);
 //! assert!(smallest[0].name().starts_with("frodo:n=432,logq=14,bits=4,nbar=4,mbar=4,"));
 //! # Ok::<(), latkex_estimate::Error>(())
@@ -17,18 +23,18 @@ mod grid;
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
+use latkex::Kem;
 use rayon::prelude::*;
 
 pub use grid::{Grid, Shape};
 
 use crate::error::check_range;
-use crate::failure::{Decoding, Failure, Frodo};
+use crate::failure::Failure;
 use crate::noise::{Choice, Divergence, Gaussian, Table, best_choice, choices};
 use crate::security::{Cost, Estimate, Lwe, Model, Options};
-use crate::{Error, Modulus};
+use crate::{Error, Instance, Modulus};
 
-/// The longest table, and its most random bits, that a custom Frodo name may have.
-const MAX_TABLE_LEN: usize = 32;
+/// The most random bits that the table of a custom Frodo name may have.
 const MAX_RANDOM_BITS: u32 = 16;
 
 /// What the parameters must achieve. Start from the default, and ask for at least one kind of security.
@@ -40,15 +46,16 @@ pub struct Goal {
     pub quantum: Option<f64>,
     /// The least plausible security.
     pub plausible: Option<f64>,
-    /// The least size of the key, 256 by default. A key can be guessed, so it also gets as many bits as the security.
+    /// The least size of the key, 256 by default. A key can be guessed, so it also gets as many bits as the classical
+    /// goal, and for Grover's search twice as many as the other two.
     pub key_bits: u32,
     /// The random bits that one draw of noise may use, at most 16, which is the default.
     pub random_bits: u32,
     /// lg of the greatest failure rate, −32 by default.
     pub log2_failure: f64,
-    /// Charge the Rényi loss for all four noise matrices of an exchange. By default it is two, as in the paper.
+    /// Charge the Rényi loss for all four noise matrices of an exchange, which is the default. The paper counts two.
     pub all_draws: bool,
-    /// The model that the security is in. By default it is the paper's, [`Model::Frodo`].
+    /// The model that the security is in. The default is [`Model::Core`], and the paper's is [`Model::Frodo`].
     pub model: Model,
 }
 
@@ -61,8 +68,8 @@ impl Default for Goal {
             key_bits: 256,
             random_bits: MAX_RANDOM_BITS,
             log2_failure: -32.0,
-            all_draws: false,
-            model: Model::Frodo,
+            all_draws: true,
+            model: Model::Core,
         }
     }
 }
@@ -78,7 +85,7 @@ pub struct Found {
     pub table: Table,
     /// The order of divergence for which the table is optimal.
     pub order: f64,
-    /// The security after the Rényi loss.
+    /// The security after the Rényi loss, and at most the length of the shared secret.
     pub security: Cost,
     /// Why that security should not be quoted bare.
     pub caveat: Option<&'static str>,
@@ -94,11 +101,7 @@ impl Found {
 
     /// The name under which the `latkex` library and program run these parameters.
     pub fn name(&self) -> String {
-        let Shape { dimension, log2_modulus, bits, width, .. } = self.shape;
-        let table = self.table.to_string().replace(',', "/");
-        format!(
-            "frodo:n={dimension},logq={log2_modulus},bits={bits},nbar={width},mbar={width},truncate=0,table={table}"
-        )
+        self.shape.name(&self.table)
     }
 }
 
@@ -149,7 +152,8 @@ impl Goal {
     }
 
     fn unguessable_key_bits(&self) -> u32 {
-        let wanted = [self.classical, self.quantum, self.plausible];
+        let against_grover = |bits| 2.0 * bits;
+        let wanted = [self.classical, self.quantum.map(against_grover), self.plausible.map(against_grover)];
         wanted.into_iter().flatten().map(|bits| bits.ceil() as u32).fold(self.key_bits, u32::max)
     }
 
@@ -166,7 +170,7 @@ impl Goal {
 
     /// Runs the checks from the cheapest to the dearest.
     fn try_candidate(&self, shape: Shape, noise: Gaussian, choices: &[Choice]) -> Result<Option<Found>, Error> {
-        let Shape { dimension, bits, width, .. } = shape;
+        let Shape { dimension, width, .. } = shape;
         let modulus = Modulus::new(1 << shape.log2_modulus)?;
         let lwe = Lwe { dimension, modulus, noise, samples: dimension + width };
         let Some(ideal) = self.reached_by(&lwe.estimate(self.model, &Options::default())?) else { return Ok(None) };
@@ -180,26 +184,25 @@ impl Goal {
             quantum: divergence.remaining_security(ideal.quantum, draws),
             plausible: divergence.remaining_security(ideal.plausible, draws),
         };
-        if !self.is_met_by(security) || choice.table.counts().len() > MAX_TABLE_LEN {
+        if !self.is_met_by(security) {
             return Ok(None);
         }
 
-        let options = Options { table: Some(choice.table.clone()), ..Options::default() };
-        let estimate = lwe.estimate(self.model, &options)?;
-        let Some(as_drawn) = self.reached_by(&estimate) else { return Ok(None) };
+        // A name has no σ, so it is rated by its table, which may be the weaker. A table can be too long for a name.
+        let Ok(kem) = Kem::by_name(&shape.name(&choice.table)) else { return Ok(None) };
+        let instance = Instance::of(&kem)?;
+        let estimate = instance.estimate(self.model)?;
+        let Some(as_named) = self.reached_by(&estimate) else { return Ok(None) };
 
-        let (table, decoding) = (choice.table.clone(), Decoding::Reconciliation);
-        let frodo = Frodo { dimension, modulus, bits, entries: width * width, truncated_bits: 0, table, decoding };
-        let failure = frodo.failure()?;
-        let found = Found {
+        let failure = instance.failure()?.filter(|failure| failure.log2() <= self.log2_failure);
+        Ok(failure.map(|failure| Found {
             shape,
             noise,
-            table: frodo.table,
+            table: choice.table.clone(),
             order: choice.order,
-            security: security.min(as_drawn),
+            security: security.min(as_named),
             caveat: estimate.caveat(),
             failure,
-        };
-        Ok((failure.log2() <= self.log2_failure).then_some(found))
+        }))
     }
 }

@@ -4,10 +4,19 @@ use latkex_estimate::search::{Found, Goal, search};
 
 use super::*;
 
-/// `kinds` is how many of classical, quantum and plausible security must reach `security`.
+/// A goal of the paper's search. `kinds` of classical, quantum and plausible security must reach `security`.
 fn goal(security: f64, kinds: usize, key_bits: u32, random_bits: u32) -> Goal {
     let [classical, quantum, plausible] = [0, 1, 2].map(|kind| (kind < kinds).then_some(security));
-    Goal { classical, quantum, plausible, key_bits, random_bits, ..Goal::default() }
+    Goal {
+        classical,
+        quantum,
+        plausible,
+        key_bits,
+        random_bits,
+        model: Model::Frodo,
+        all_draws: false,
+        ..Goal::default()
+    }
 }
 
 /// `shape` is n, lg q, B and the width.
@@ -77,7 +86,27 @@ fn noise_that_the_model_cannot_judge_is_never_recommended() {
 }
 
 #[test]
-fn a_key_is_never_shorter_than_the_security() {
-    let found = search(&goal(100.0, 2, 8, 16), &Grid::default(), |_, _| {}).unwrap();
-    assert!(found[0].shape.bits * found[0].shape.entries >= 100);
+fn a_key_is_as_long_as_the_classical_goal_and_twice_the_others() {
+    let short_key = Goal { key_bits: 8, ..Goal::default() };
+    for (goal, key_bits) in [
+        (Goal { classical: Some(72.0), ..short_key }, 72),
+        (Goal { quantum: Some(72.0), ..short_key }, 144),
+        (Goal { plausible: Some(72.0), ..short_key }, 144),
+    ] {
+        let shape = search(&goal, &Grid::default(), |_, _| {}).unwrap()[0].shape;
+        assert_eq!(shape.entries, u32::div_ceil(key_bits, shape.bits), "{goal:?}");
+    }
+}
+
+#[test]
+fn the_default_goal_is_in_the_default_model_with_every_draw_counted() {
+    let goal = Goal { quantum: Some(128.0), ..Goal::default() };
+    assert_eq!((goal.model, goal.all_draws), (Model::Core, true));
+    assert_finds(goal, None, [752, 15, 4, 8], &[1.75, 2.0], 22568);
+}
+
+#[test]
+fn a_set_is_no_stronger_than_its_secret_is_long() {
+    let found = assert_finds(goal(128.0, 1, 128, 12), Some(8), [592, 12, 2, 8], &[1.0], 14216);
+    assert_eq!(found[0].security.classical, 128.0, "its lattice has 130.9");
 }

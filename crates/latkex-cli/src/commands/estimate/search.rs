@@ -31,22 +31,25 @@ pub struct Args {
     /// The least plausible security
     #[arg(long, value_name = "BITS", group = "security")]
     plausible: Option<f64>,
-    /// The model that those are in. The default is the paper's; `latkex estimate NAME` and `latkex list` use core
-    #[arg(long, value_enum, ignore_case = true, default_value = "frodo")]
+    /// The model that those are in. The paper's search is --model frodo --paper-draws
+    #[arg(long, value_enum, ignore_case = true, default_value = "core")]
     model: Convention,
     /// The greatest failure rate
     #[arg(long, value_name = "P", value_parser = log2_probability, default_value = "2^-32")]
     failure: f64,
-    /// The least size of the key, which also gets as many bits as the security
+    /// The least size of the key, which also gets the classical goal's bits, and twice those of the other two
     #[arg(long, value_name = "K", default_value_t = Goal::default().key_bits)]
     key_bits: u32,
     /// The random bits that one draw of noise may use
     #[arg(long, value_name = "R", default_value_t = Goal::default().random_bits)]
     random_bits: u32,
-    /// Charge the Rényi loss for all four noise matrices, not for two as the paper does
+    /// Charge the Rényi loss for all four noise matrices, which is the default
     #[arg(long)]
     all_draws: bool,
-    /// The dimensions to try, up to 4096 [default: 256..896]
+    /// Charge it for only two, as the paper does
+    #[arg(long, conflicts_with = "all_draws")]
+    paper_draws: bool,
+    /// The dimensions to try, up to 4096 [default: 256..1536]
     #[arg(long, value_name = "RANGE", value_parser = range)]
     n: Option<RangeInclusive<u32>>,
     /// The step between dimensions, a multiple of 8
@@ -75,8 +78,8 @@ pub fn run(args: Args, format: Format) -> Outcome {
     if args.name_only && format.json {
         return Err(Failure::usage("give --name-only or --json, not both"));
     }
-    let Args { classical, quantum, plausible, key_bits, random_bits, all_draws, .. } = args;
-    let model = args.model.into();
+    let Args { classical, quantum, plausible, key_bits, random_bits, .. } = args;
+    let (model, all_draws) = (args.model.into(), args.all_draws || !args.paper_draws);
     let goal =
         Goal { classical, quantum, plausible, key_bits, random_bits, log2_failure: args.failure, all_draws, model };
     let grid = Grid {
@@ -98,18 +101,17 @@ pub fn run(args: Args, format: Format) -> Outcome {
     if let Some(caveat) = found.iter().find_map(|set| set.caveat) {
         output::warn(caveat);
     }
-    let in_core = found.iter().map(core_bits).collect::<Result<Vec<_>, _>>()?;
     let printed = match found.first() {
         _ if format.json => {
-            let sets = found.iter().zip(&in_core).map(|(set, core)| to_json(set, core));
-            output::json(&json!({"model": goal.model.to_string(), "sets": Value::from_iter(sets)}))
+            let sets = found.iter().map(to_json).collect::<Result<Vec<_>, _>>()?;
+            output::json(&json!({"model": goal.model.to_string(), "sets": sets}))
         }
         Some(first) if args.name_only => output::line(first.name()),
-        Some(_) => print_table(&found, &in_core, &goal),
+        Some(_) => print_table(&found, &goal),
         None => Ok(()),
     };
     if found.is_empty() {
-        output::note("No parameters in the grid meet the goal. Try a wider one, such as --n 256..2048 --logq 10..16.");
+        output::note("No parameters in the grid meet the goal. Try a wider one, such as --n 256..3072 --logq 10..16.");
         if grid.variances.iter().any(|&variance| is_sparse(variance)) {
             output::note("A variance below 0.233 gives noise that is too sparse for the model, so it meets no goal.");
         }
@@ -122,24 +124,19 @@ fn is_sparse(variance: f64) -> bool {
     Gaussian::from_variance(variance).is_ok_and(Gaussian::is_sparse)
 }
 
-/// The figures that the set's name gets wherever no model is named.
-fn core_bits(set: &Found) -> Result<Bits, Failure> {
-    let kem = Kem::by_name(&set.name()).map_err(Failure::usage)?;
-    Ok(analyse(&kem, Model::Core)?.bits)
-}
-
-fn to_json(set: &Found, core: &Bits) -> Value {
+fn to_json(set: &Found) -> Result<Value, Failure> {
+    let core = analyse(&Kem::by_name(&set.name()).map_err(Failure::usage)?, Model::Core)?.bits;
     let (shape, security) = (set.shape, set.security);
-    json!({
+    Ok(json!({
         "name": set.name(), "bytes": set.bytes(),
         "n": shape.dimension, "logq": shape.log2_modulus, "bits": shape.bits, "width": shape.width,
         "variance": set.noise.variance(), "table": set.table.counts(), "order": set.order,
         "classical": security.classical, "quantum": security.quantum, "plausible": security.plausible,
         "log2_failure": set.failure.log2(), "note": set.caveat, "core": core,
-    })
+    }))
 }
 
-fn print_table(found: &[Found], in_core: &[Bits], goal: &Goal) -> Result<(), Failure> {
+fn print_table(found: &[Found], goal: &Goal) -> Result<(), Failure> {
     let figures = ["n", "lg q", "B", "Width", "Variance", "Bytes", "Classical", "Quantum", "Plausible"].map(Right);
     let mut table = Table::new(figures.into_iter().chain([Left("Failure")]));
     for set in found {
@@ -152,15 +149,6 @@ fn print_table(found: &[Found], in_core: &[Bits], goal: &Goal) -> Result<(), Fai
         "Security in the `{}` model, after the Rényi loss for {matrices} noise matrices\n\n{table}\n",
         goal.model
     ))?;
-    for (set, core) in found.iter().zip(in_core) {
-        output::line(set.name())?;
-        let [classical, quantum, _] = core.cells();
-        output::line(match core.classical {
-            Some(_) => {
-                format!("  has {classical} classical and {quantum} quantum bits in the `core` model, before that loss")
-            }
-            None => "  has no figure in the `core` model; `latkex estimate NAME` says why".to_owned(),
-        })?;
-    }
+    found.iter().try_for_each(|set| output::line(set.name()))?;
     output::line(format_args!("\nBytes are as the paper counts them, without the 16 of the seed.\n{YARDSTICK}"))
 }
