@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::program::*;
 
 const D3: &str = "--table 1206,919,406,104,15,1";
+const ATTACKERS: [&str; 3] = ["classical", "quantum", "plausible"];
 
 fn estimate(arguments: &str) -> Ended {
     run(&["estimate"].into_iter().chain(arguments.split_whitespace()).collect::<Vec<_>>())
@@ -96,11 +97,20 @@ fn the_secret_has_a_law_of_its_own() {
 }
 
 #[test]
-fn a_short_shared_secret_is_not_hidden_behind_a_strong_lattice() {
-    let name = "frodo:n=752,logq=15,bits=1,nbar=4,mbar=4,table=1206/919/406/104/15/1";
-    assert_eq!(report(name)["schemes"][0]["classical"], Value::Null);
-    assert_prints(name, "16-bit shared secret");
-    assert_prints("frodo-challenge", "only 64 bits");
+fn no_scheme_is_stronger_than_its_secret_is_long() {
+    let figures = |row: &Value| ATTACKERS.map(|attacker| row[attacker].as_f64().unwrap());
+    for model in ["core", "frodo"] {
+        for row in report(&format!("--model {model}"))["schemes"].as_array().unwrap() {
+            let secret_bits = 8 * Kem::by_name(row["lattice"].as_str().unwrap()).unwrap().shared_secret_len();
+            assert!(figures(row).iter().all(|&bits| bits <= secret_bits as f64), "{row}");
+        }
+    }
+    assert_prints("frodo-challenge", "64-bit shared secret: the lattice alone has 77.8 classical");
+
+    // Its secret takes two bytes, but has only nine bits.
+    let name = "frodo:n=752,logq=15,bits=1,nbar=3,mbar=3,table=1206/919/406/104/15/1";
+    assert_eq!(figures(&report(name)["schemes"][0]), [9.0; 3]);
+    assert_prints(name, "9-bit shared secret");
 }
 
 #[test]
@@ -161,9 +171,38 @@ fn a_name_from_the_search_runs_as_it_is() {
         assert_eq!(report(&name)["schemes"][0]["log2_failure"], found["log2_failure"]);
         assert_eq!(report(&name)["schemes"][0]["quantum"], found["core"]["quantum"]);
     }
-    let in_core = report("search --quantum 128 --model core");
-    assert_eq!([&in_core["model"], &in_core["sets"][0]["n"]], [&json!("core"), &json!(752)]);
     estimate("search --quantum 1000").assert_failed(1, "No parameters");
+}
+
+#[test]
+fn every_name_from_a_default_search_is_rated_at_its_goal_or_more() {
+    for (attacker, goal) in [
+        ("classical", 128),
+        ("classical", 192),
+        ("classical", 256),
+        ("quantum", 100),
+        ("quantum", 128),
+        ("quantum", 192),
+        ("plausible", 128),
+    ] {
+        let found = report(&format!("search --{attacker} {goal}")); // Status 0 says that there is a set.
+        for set in found["sets"].as_array().unwrap() {
+            let name = set["name"].as_str().unwrap();
+            let rated = &report(name)["schemes"][0];
+            assert!(rated[attacker].as_f64().unwrap() >= goal.into(), "{attacker} {goal}: {rated}");
+            assert!(ATTACKERS.iter().all(|&any| set[any].as_f64() <= rated[any].as_f64()), "{set} {rated}");
+            let key_bits = if attacker == "classical" { goal } else { 2 * goal };
+            assert!(8 * Kem::by_name(name).unwrap().shared_secret_len() >= key_bits as usize, "{name}");
+        }
+    }
+}
+
+#[test]
+fn flags_give_the_papers_search() {
+    let search = "search --classical 128 --quantum 128 --random-bits 12 --model frodo";
+    for (draws, dimension) in [("--paper-draws", 752), ("--all-draws", 768), ("", 768)] {
+        assert_eq!(report(&format!("{search} {draws}"))["sets"][0]["n"], dimension, "{draws}");
+    }
 }
 
 #[test]
@@ -176,12 +215,14 @@ fn the_catalogue_under_one_model() {
         ("ML-KEM-512", 118.16, -138.77),
         ("X25519MLKEM768", 181.34, -164.81),
         ("ML-KEM-1024", 253.87, -174.76),
-        ("newhope2015", 271.42, -178.94),
-        ("newhope2016", 281.37, -98.97),
+        ("newhope2015", 256.0, -178.94),
+        ("newhope2016", 256.0, -98.97),
     ] {
         assert_near(&row(name)["classical"], classical, 0.02);
         assert_near(&row(name)["log2_failure"], log2_failure, 0.02);
     }
+    assert_near(&row("newhope2015")["quantum"], 246.16, 0.02);
+    assert_near(&row("newhope2016")["quantum"], 255.18, 0.02);
     assert_near(&row("bcns15")["quantum"], 78.52, 0.02);
     assert_eq!(row("bcns15")["failure_kind"], "impossible");
     assert_eq!(row("X25519MLKEM768")["bytes"], 1216 + 1120);
@@ -190,17 +231,18 @@ fn the_catalogue_under_one_model() {
 
 #[test]
 fn the_frodo_model_gives_the_frodo_papers_figures() {
-    for (name, classical, log2_failure) in [
-        ("frodo-challenge", 84.96, -41.80),
-        ("frodo-classical", 136.88, -37.23),
-        ("frodo-recommended", 150.78, -40.94),
-        ("frodo-paranoid", 177.64, -35.78),
-        ("frodo640aes", 149.59, -138.73),
-        ("eFrodoKEM-976-SHAKE", 214.48, -199.56),
-        ("FrodoKEM-1344-AES", 279.81, -252.49),
+    // These are the plausible figures, since most of the others are capped by the secret.
+    for (name, plausible, log2_failure) in [
+        ("frodo-challenge", 62.62, -41.80),
+        ("frodo-classical", 99.67, -37.23),
+        ("frodo-recommended", 109.57, -40.94),
+        ("frodo-paranoid", 128.70, -35.78),
+        ("frodo640aes", 108.73, -138.73),
+        ("eFrodoKEM-976-SHAKE", 154.92, -199.56),
+        ("FrodoKEM-1344-AES", 201.39, -252.49),
     ] {
         let row = &report(&format!("{name} --model frodo"))["schemes"][0];
-        assert_near(&row["classical"], classical, 0.02);
+        assert_near(&row["plausible"], plausible, 0.02);
         assert_near(&row["log2_failure"], log2_failure, 0.02);
     }
 }
@@ -214,6 +256,8 @@ fn pictures_are_written_whole_or_not_at_all() {
 
     assert_eq!(draw(&["ML-KEM-768", "X25519MLKEM768"]).status, Some(0));
     assert!(picture().contains("ML-KEM-768 (+1)"));
+    assert_eq!(draw(&["x25519_frodo640aes"]).status, Some(0));
+    assert!(picture().contains("private") && !picture().contains("standard"));
     draw(&["ML-KEM-768", "frodo:n=64,logq=16,bits=4,table=2/1"]).assert_failed(0, "leaves it out");
     assert!(!picture().contains("frodo:"));
     assert_eq!(draw(&["noise", "--variance", "1.75", "--bits", "12", "--order", "100"]).status, Some(0));
@@ -269,6 +313,7 @@ fn nonsense_is_refused_with_its_cause() {
         ("noise --variance 1 --bits 8 --order 2 --plot noise.png", ".svg"),
         ("search --quantum 128 --failure 2", "probability"),
         ("search --quantum -128", "the security"),
+        ("search --quantum 128 --all-draws --paper-draws", "cannot be used with"),
         ("search", "--quantum"),
     ] {
         let ended = estimate(arguments);

@@ -7,12 +7,21 @@ use core::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
-    /// Fit for production: its lattice part follows a standard, or a draft of one.
+    /// Fit for production: it follows a standard, or a draft of one.
     Standard,
+    /// Fit for production where you control both ends: a hybrid of standard parts that no standard defines.
+    Private,
     /// Published and believed sound at its stated strength, but superseded. Never on by default.
     Research,
     /// Too weak to protect anything, or not analysed. Never a TLS group or a circuit handshake.
     Weak,
+}
+
+impl Status {
+    /// Whether it is [`Standard`](Self::Standard) or [`Private`](Self::Private).
+    pub const fn is_for_production(self) -> bool {
+        matches!(self, Self::Standard | Self::Private)
+    }
 }
 
 /// A scheme's identity in TLS 1.3.
@@ -27,10 +36,11 @@ pub struct TlsGroup {
     pub security_bits: u16,
 }
 
-/// The core-SVP cost of the cheapest attack on a scheme's lattice, in bits, as `latkex estimate` gives it by default.
+/// A scheme's security in bits, as `latkex estimate` gives it by default: the core-SVP cost of the cheapest attack on
+/// its lattice, or the length of its shared secret if that is less.
 ///
 /// One yardstick serves all schemes, so the figures compare, and may differ from those of a scheme's own paper. It
-/// leaves out hybrid attacks and the length of the shared secret. A hybrid has the strength of its lattice part.
+/// leaves out hybrid attacks. A hybrid has the strength of its lattice part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Strength {
@@ -87,6 +97,7 @@ impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Standard => "standard",
+            Self::Private => "private",
             Self::Research => "research",
             Self::Weak => "weak",
         })

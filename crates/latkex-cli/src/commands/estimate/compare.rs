@@ -76,7 +76,7 @@ fn rows(kems: Vec<Kem>, model: Model) -> Result<Vec<Row>, Failure> {
         let lattice = strength::lattice_part(&kem);
         let mut analysis = known.get(lattice.name()).cloned().map_or_else(|| analyse(&lattice, model), Ok)?;
         known.insert(lattice.name().to_owned(), analysis.clone());
-        analysis.notes.extend(strength::is_private_hybrid(&kem).then(|| strength::PRIVATE_GROUPS.to_owned()));
+        analysis.notes.extend(strength::cautions(&kem));
         Ok(Row {
             name: kem.name().to_owned(),
             status: kem.status().to_string(),
@@ -105,7 +105,7 @@ fn print_table(rows: &[Row], model: Model) -> Result<(), Failure> {
             marks.extend(notes.iter().position(|&known| known == note).map(|index| format!("[{}]", index + 1)));
         }
         let failure = or_dash(row.analysis.rate.as_ref().map(|Rate { failure, .. }| failure));
-        let cells = [row.name.clone(), strength::status_in_words(&row.kem), row.bytes.to_string()].into_iter();
+        let cells = [row.name.clone(), row.status.clone(), row.bytes.to_string()].into_iter();
         table.row(cells.chain(row.analysis.bits.cells()).chain([failure, marks.join(" ")]));
     }
     output::line(format_args!("{table}\n"))?;
