@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::buffer::Buffer;
-use crate::errors::{Error, exception};
+use crate::errors::{InvalidValueError, exception};
 use crate::public_key::PublicKeyArgument;
 use crate::scheme::Scheme;
 use crate::secrets::SharedSecret;
@@ -29,7 +29,7 @@ impl FromPyObject<'_, '_> for KeyLength {
         match object.extract() {
             Ok(length @ 1..=LONGEST_KEY) => Ok(Self(length)),
             Err(error) if !error.is_instance_of::<PyOverflowError>(object.py()) => Err(error),
-            _ => Err(Error::new_err(format!("the length of a key must be 1 to {LONGEST_KEY} bytes"))),
+            _ => Err(InvalidValueError::new_err(format!("the length of a key must be 1 to {LONGEST_KEY} bytes"))),
         }
     }
 }
@@ -66,7 +66,9 @@ pub fn derive_key<'py>(
     let ciphertext = ciphertext.exactly(kem.ciphertext_len(), Input::Ciphertext)?;
     let context = Buffer::new(context, "context")?;
     if context.len()? > LONGEST_CONTEXT {
-        return Err(Error::new_err(format!("the context is too long: the limit is {LONGEST_CONTEXT} bytes")));
+        return Err(InvalidValueError::new_err(format!(
+            "the context is too long: the limit is {LONGEST_CONTEXT} bytes"
+        )));
     }
     let context = context.contents()?;
 

@@ -1,14 +1,15 @@
-//! The family of exceptions.
+//! Which exception stands for which error. `_errors.py` defines them.
 
-use pyo3::create_exception;
-use pyo3::exceptions::{PyException, PyTypeError};
+use pyo3::exceptions::PyTypeError;
+use pyo3::import_exception;
 use pyo3::prelude::*;
 
-create_exception!(latkex, Error, PyException, "Whatever latkex refuses, except an argument of the wrong type.");
-create_exception!(latkex, UnknownSchemeError, Error, "No scheme has this name, or these parameters.");
-create_exception!(latkex, InvalidMessageError, Error, "A peer's raw public key or ciphertext was refused.");
-create_exception!(latkex, InvalidKeyError, Error, "A key file, a seed or a raw private key was refused.");
-create_exception!(latkex, UnsupportedError, Error, "The scheme does not offer this operation.");
+import_exception!(latkex._errors, Error);
+import_exception!(latkex._errors, InvalidValueError);
+import_exception!(latkex._errors, UnknownSchemeError);
+import_exception!(latkex._errors, InvalidMessageError);
+import_exception!(latkex._errors, InvalidKeyError);
+import_exception!(latkex._errors, UnsupportedError);
 
 /// The exception for an error that does not come from reading a stored key.
 pub fn exception(error: latkex::Error) -> PyErr {
@@ -18,8 +19,9 @@ pub fn exception(error: latkex::Error) -> PyErr {
             UnknownSchemeError::new_err(message)
         }
         latkex::Error::Unsupported(_) => UnsupportedError::new_err(message),
+        latkex::Error::Randomness(_) | latkex::Error::Forked => Error::new_err(message),
         _ if error.is_peer_fault() => InvalidMessageError::new_err(message),
-        _ => Error::new_err(message),
+        _ => InvalidValueError::new_err(message),
     }
 }
 

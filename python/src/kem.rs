@@ -30,7 +30,9 @@ impl Kem {
         self.0.name()
     }
 
-    /// How far the scheme can be trusted: "standard", "research" or "weak". Only the first is for production.
+    /// How far the scheme can be trusted: "standard", "private", "research" or "weak".
+    ///
+    /// The first is for production, and the second only where you control both ends.
     #[getter]
     fn status(&self) -> String {
         self.0.status().to_string()
@@ -60,7 +62,7 @@ impl Kem {
         self.0.shared_secret_len()
     }
 
-    /// The lattice's core-SVP cost for a classical attacker, in bits, as `latkex estimate` gives it, or None.
+    /// The security against a classical attacker, in bits, as `latkex estimate` gives it, or None.
     #[getter]
     fn classical_bits(&self) -> Option<u16> {
         Some(self.0.strength()?.classical_bits)

@@ -10,6 +10,7 @@ mod gil;
 mod buffer;
 mod scheme;
 
+mod hpke;
 mod secrets;
 
 mod public_key;
@@ -35,7 +36,6 @@ mod _latkex {
     use crate::{
         backend,
         derive::derive_key,
-        errors::{Error, InvalidKeyError, InvalidMessageError, UnknownSchemeError, UnsupportedError},
         private_key::PrivateKey,
         public_key::PublicKey,
         scheme::Kem,

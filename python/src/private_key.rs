@@ -1,5 +1,6 @@
 //! Secret keys that last.
 
+use latkex::key_file::Encoding;
 use latkex::{Input, SecretKey};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -7,8 +8,9 @@ use pyo3::types::PyBytes;
 use crate::buffer::{self, Buffer, read_key};
 use crate::errors::{exception, refusal_to_copy};
 use crate::gil;
+use crate::hpke::{self, Keywords};
 use crate::public_key::PublicKey;
-use crate::scheme::{Kem, Scheme};
+use crate::scheme::{Kem, Scheme, wanted};
 use crate::secrets::SharedSecret;
 
 /// A secret key for any number of ciphertexts. Only a scheme that is reusable has one.
@@ -27,22 +29,25 @@ impl PrivateKey {
         gil::run(py, &kem, || SecretKey::generate(&kem)).map(Self).map_err(exception)
     }
 
-    /// Reads a key from PEM, as bytes or as str.
+    /// Reads a key from PEM, as bytes or as str. If kem names a scheme, a key of any other is refused.
     #[staticmethod]
-    fn from_pem(py: Python<'_>, data: &Bound<'_, PyAny>) -> PyResult<Self> {
-        read_key(py, buffer::pem(data)?, SecretKey::from_pem).map(Self)
+    #[pyo3(signature = (data, kem = None))]
+    fn from_pem(py: Python<'_>, data: &Bound<'_, PyAny>, kem: Option<Scheme>) -> PyResult<Self> {
+        read_key(py, buffer::pem(data)?, |data| wanted(&kem, Some(Encoding::Pem)).secret_key(data)).map(Self)
     }
 
     /// Reads a key from PKCS #8 in DER.
     #[staticmethod]
-    fn from_der(py: Python<'_>, data: &Bound<'_, PyAny>) -> PyResult<Self> {
-        read_key(py, Buffer::new(data, "data")?, SecretKey::from_der).map(Self)
+    #[pyo3(signature = (data, kem = None))]
+    fn from_der(py: Python<'_>, data: &Bound<'_, PyAny>, kem: Option<Scheme>) -> PyResult<Self> {
+        read_key(py, Buffer::new(data, "data")?, |data| wanted(&kem, Some(Encoding::Der)).secret_key(data)).map(Self)
     }
 
     /// Reads a key from PEM or DER, whichever it is.
     #[staticmethod]
-    fn from_file_contents(py: Python<'_>, data: &Bound<'_, PyAny>) -> PyResult<Self> {
-        read_key(py, Buffer::new(data, "data")?, SecretKey::from_file_contents).map(Self)
+    #[pyo3(signature = (data, kem = None))]
+    fn from_file_contents(py: Python<'_>, data: &Bound<'_, PyAny>, kem: Option<Scheme>) -> PyResult<Self> {
+        read_key(py, Buffer::new(data, "data")?, |data| wanted(&kem, None).secret_key(data)).map(Self)
     }
 
     /// Expands what to_seed returned.
@@ -68,7 +73,7 @@ impl PrivateKey {
         PyBytes::new(py, self.0.to_pem().as_bytes())
     }
 
-    /// The key as PKCS #8 in DER, not encrypted. Only ML-KEM and X-Wing have that form.
+    /// The key as PKCS #8 in DER, not encrypted. FrodoKEM-640 and NTRUEncrypt lack that form.
     fn to_der<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         Ok(PyBytes::new(py, &self.0.to_der().map_err(exception)?))
     }
@@ -86,6 +91,21 @@ impl PrivateKey {
     /// The public key.
     fn public_key(&self) -> PublicKey {
         PublicKey(self.0.public_key())
+    }
+
+    /// Decrypts what was sealed to this key with the same info, aad, kdf and aead.
+    ///
+    /// Anything else raises InvalidMessageError, and gives none of the text.
+    #[pyo3(signature = (sealed, info = None, *, aad = None, kdf = None, aead = None))]
+    fn open<'py>(
+        &self,
+        sealed: &Bound<'py, PyAny>,
+        info: Option<&Bound<'py, PyAny>>,
+        aad: Option<&Bound<'py, PyAny>>,
+        kdf: Option<&Bound<'py, PyAny>>,
+        aead: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        hpke::open(&self.0, sealed, Keywords { info, aad, kdf, aead })
     }
 
     /// Recovers the shared secret.

@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use latkex::key_file::Encoding;
 use latkex::{Input, ParsedPublicKey};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
@@ -9,7 +10,8 @@ use pyo3::types::{PyBytes, PyTuple};
 use crate::buffer::{self, Buffer, Contents, read_key};
 use crate::errors::{InvalidMessageError, exception};
 use crate::gil;
-use crate::scheme::{Kem, Scheme};
+use crate::hpke::{self, Keywords};
+use crate::scheme::{Kem, Scheme, wanted};
 use crate::secrets::{SharedSecret, encapsulate};
 
 /// A public key, checked and ready to encapsulate. Unless its scheme is reusable, encapsulate to it only once.
@@ -26,21 +28,26 @@ impl Hash for PublicKey {
 #[pymethods]
 impl PublicKey {
     /// Reads a public key or a certificate from PEM, as bytes or as str. A certificate is not verified.
+    ///
+    /// If kem names a scheme, a key of any other is refused. A key of a research scheme is read only if kem names it.
     #[staticmethod]
-    fn from_pem(py: Python<'_>, data: &Bound<'_, PyAny>) -> PyResult<Self> {
-        read_key(py, buffer::pem(data)?, ParsedPublicKey::from_pem).map(Self)
+    #[pyo3(signature = (data, kem = None))]
+    fn from_pem(py: Python<'_>, data: &Bound<'_, PyAny>, kem: Option<Scheme>) -> PyResult<Self> {
+        read_key(py, buffer::pem(data)?, |data| wanted(&kem, Some(Encoding::Pem)).public_key(data)).map(Self)
     }
 
     /// Reads a SubjectPublicKeyInfo or a certificate from DER. A certificate is not verified.
     #[staticmethod]
-    fn from_der(py: Python<'_>, data: &Bound<'_, PyAny>) -> PyResult<Self> {
-        read_key(py, Buffer::new(data, "data")?, ParsedPublicKey::from_der).map(Self)
+    #[pyo3(signature = (data, kem = None))]
+    fn from_der(py: Python<'_>, data: &Bound<'_, PyAny>, kem: Option<Scheme>) -> PyResult<Self> {
+        read_key(py, Buffer::new(data, "data")?, |data| wanted(&kem, Some(Encoding::Der)).public_key(data)).map(Self)
     }
 
     /// Reads a public key or a certificate from PEM or DER, whichever it is. A certificate is not verified.
     #[staticmethod]
-    fn from_file_contents(py: Python<'_>, data: &Bound<'_, PyAny>) -> PyResult<Self> {
-        read_key(py, Buffer::new(data, "data")?, ParsedPublicKey::from_file_contents).map(Self)
+    #[pyo3(signature = (data, kem = None))]
+    fn from_file_contents(py: Python<'_>, data: &Bound<'_, PyAny>, kem: Option<Scheme>) -> PyResult<Self> {
+        read_key(py, Buffer::new(data, "data")?, |data| wanted(&kem, None).public_key(data)).map(Self)
     }
 
     /// Reads a raw key. It refuses exactly those that Kem.encapsulate refuses.
@@ -63,7 +70,7 @@ impl PublicKey {
         Ok(PyBytes::new(py, self.0.to_pem().map_err(exception)?.as_bytes()))
     }
 
-    /// The key as a SubjectPublicKeyInfo in DER. Only ML-KEM and X-Wing have that form.
+    /// The key as a SubjectPublicKeyInfo in DER. FrodoKEM-640 and NTRUEncrypt lack that form.
     fn to_der<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         Ok(PyBytes::new(py, &self.0.to_der().map_err(exception)?))
     }
@@ -73,9 +80,25 @@ impl PublicKey {
         self.0.as_ref()
     }
 
-    /// The SHA-256 of the key in DER, or of the raw key if the scheme has no such form.
+    /// The SHA-256 of the key in DER for ML-KEM and X-Wing, and otherwise of the raw key.
     fn fingerprint<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
         PyBytes::new(py, &self.0.fingerprint())
+    }
+
+    /// Encrypts up to 1 GiB so that only this key's owner can open it, by HPKE. The scheme must be X-Wing or ML-KEM.
+    ///
+    /// info names the message's purpose, and aad is authenticated with it. kdf is "HKDF-SHA256", "HKDF-SHA384" or
+    /// "HKDF-SHA512", and aead is "ChaCha20-Poly1305", "AES-128-GCM" or "AES-256-GCM". The first of each is the default.
+    #[pyo3(signature = (text, info = None, *, aad = None, kdf = None, aead = None))]
+    fn seal<'py>(
+        &self,
+        text: &Bound<'py, PyAny>,
+        info: Option<&Bound<'py, PyAny>>,
+        aad: Option<&Bound<'py, PyAny>>,
+        kdf: Option<&Bound<'py, PyAny>>,
+        aead: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        hpke::seal(&self.0, text, Keywords { info, aad, kdf, aead })
     }
 
     /// Returns a ciphertext to send, and the shared secret.

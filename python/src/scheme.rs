@@ -1,5 +1,6 @@
 //! A scheme as a class and as an argument. Its methods, which need most other classes, are in `kem`.
 
+use latkex::key_file::{Encoding, Wanted};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -13,6 +14,11 @@ pub struct Kem(pub latkex::Kem);
 
 /// An argument that is a `Kem` or a scheme's name.
 pub struct Scheme(pub latkex::Kem);
+
+/// What the readers of key files ask of a file.
+pub fn wanted(kem: &Option<Scheme>, encoding: Option<Encoding>) -> Wanted<'_> {
+    Wanted { scheme: kem.as_ref().map(|scheme| &scheme.0), encoding }
+}
 
 impl FromPyObject<'_, '_> for Scheme {
     type Error = PyErr;

@@ -19,7 +19,7 @@ use crate::scheme::Kem;
 #[pyclass(module = "latkex", frozen)]
 pub struct Secret {
     kem: latkex::Kem,
-    /// `fork` copies the secret, and a copy would allow a second use.
+    /// The library refuses a `fork` only where a second use does harm. Here no scheme allows one.
     maker: u32,
     unused: Mutex<Option<latkex::Secret>>,
 }
@@ -32,7 +32,7 @@ impl Secret {
     /// Gives the secret to the first caller, and to no other.
     fn take(&self) -> PyResult<latkex::Secret> {
         if process::id() != self.maker {
-            return Err(Error::new_err("a one-use secret works only in the process that made it, and this is a fork"));
+            return Err(exception(latkex::Error::Forked));
         }
         let secret = self.unused.lock().unwrap_or_else(PoisonError::into_inner).take();
         secret.ok_or_else(|| Error::new_err("this secret was used already, and is good for only one ciphertext"))

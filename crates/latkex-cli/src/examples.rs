@@ -10,10 +10,12 @@ const EXAMPLES: &[(&str, &[&str])] = &[
     ("exchange", JOINED_EXCHANGE),
     ("exchange initiate", JOINED_EXCHANGE),
     ("exchange respond", &["latkex exchange respond ML-KEM-768 < public.hex"]),
-    ("key", &[KEY_GENERATE, KEY_PUBLIC, KEY_ENCAPSULATE, KEY_DECAPSULATE]),
+    ("key", &[KEY_GENERATE, KEY_PUBLIC, KEY_SEAL, KEY_OPEN]),
     ("key generate", &[KEY_GENERATE, "latkex key generate ML-KEM-768 --der --out key.der"]),
     ("key public", &[KEY_PUBLIC]),
     ("key show", &["latkex key show key.pem", "latkex key show public.pem --json"]),
+    ("key seal", &[KEY_SEAL]),
+    ("key open", &[KEY_OPEN]),
     ("key encapsulate", &[KEY_ENCAPSULATE]),
     ("key decapsulate", &[KEY_DECAPSULATE]),
     ("bench", &["latkex bench", "latkex bench ML-KEM-768 newhope2016 --json"]),
@@ -80,6 +82,8 @@ const JOINED_EXCHANGE: &[&str] = &[
 ];
 const KEY_GENERATE: &str = "latkex key generate --out key.pem";
 const KEY_PUBLIC: &str = "latkex key public key.pem > public.pem";
+const KEY_SEAL: &str = "latkex key seal public.pem --info 'my notes v1' --in notes.txt --out notes.sealed";
+const KEY_OPEN: &str = "latkex key open key.pem --info 'my notes v1' < notes.sealed";
 const KEY_ENCAPSULATE: &str = "latkex key encapsulate public.pem --ciphertext message.bin --secret sent.bin";
 const KEY_DECAPSULATE: &str = "latkex key decapsulate key.pem --ciphertext message.bin --secret received.bin";
 const FRODO_FAILURE: &str = "latkex estimate failure frodo --n 752 --q 2^15 --bits 4 --table 1206,919,406,104,15,1";

@@ -39,13 +39,19 @@ pub unsafe fn input_within<'a, T>(
 ) -> Result<&'a [T]> {
     let pointer = non_null(pointer, name)?;
     check_length(len, allowed, name)?;
-    // SAFETY: it is valid for `len` items, by the contract, and `len` is small.
+    // SAFETY: it is valid for `len` items, by the contract, and `len` is far below `isize::MAX`.
     Ok(unsafe { slice::from_raw_parts(pointer.as_ptr(), len) })
 }
 
 pub unsafe fn input<'a>(pointer: *const u8, len: usize, expected: usize, name: &str) -> Result<&'a [u8]> {
     // SAFETY: the same contract.
     unsafe { input_within(pointer, len, expected..=expected, name) }
+}
+
+/// Bytes that need no pointer if there are none.
+pub unsafe fn input_up_to<'a>(pointer: *const u8, len: usize, most: usize, name: &str) -> Result<&'a [u8]> {
+    // SAFETY: the same contract.
+    if len == 0 { Ok(&[]) } else { unsafe { input_within(pointer, len, 0..=most, name) } }
 }
 
 /// A stored key in any form. Its parser knows the right length.

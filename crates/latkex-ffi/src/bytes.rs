@@ -2,6 +2,8 @@
 
 use std::ptr;
 
+use latkex::Error;
+use latkex_kernels::buffer;
 use latkex_kernels::secret::SecretVec;
 
 use crate::arguments::{Slot, borrow, free};
@@ -18,6 +20,13 @@ impl Bytes {
         let mut terminated = SecretVec::zeroed(contents.len() + 1);
         terminated[..contents.len()].copy_from_slice(contents);
         Self { terminated }
+    }
+
+    /// For contents that may be very long.
+    pub(crate) fn filled(len: usize, fill: impl FnOnce(&mut [u8]) -> std::result::Result<(), Error>) -> Result<Self> {
+        let mut terminated = SecretVec(buffer::zeroed(len + 1).ok_or(Error::NoMemory(len))?);
+        fill(&mut terminated[..len])?;
+        Ok(Self { terminated })
     }
 }
 

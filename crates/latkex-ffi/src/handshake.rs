@@ -75,6 +75,7 @@ pub(crate) unsafe fn relay_from(
 
 /// Looks a handshake up: "ntor", "null", or schemes' names joined by `+`, such as "mlkem768". Weak schemes, and those
 /// whose secret has under 32 bytes, are refused.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_new(name: *const c_char, handshake: *mut *mut Handshake) -> Status {
     guard(|| {
@@ -87,6 +88,7 @@ pub unsafe extern "C" fn latkex_handshake_new(name: *const c_char, handshake: *m
 }
 
 /// Looks a handshake up by its type number in Tor's CREATE2 cells.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_new_by_tor_type(tor_type: u16, handshake: *mut *mut Handshake) -> Status {
     guard(|| {
@@ -106,6 +108,7 @@ pub unsafe extern "C" fn latkex_handshake_free(handshake: *mut Handshake) {
 }
 
 /// Gives a handshake's name and sizes.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_describe(handshake: *const Handshake, info: *mut HandshakeInfo) -> Status {
     guard(|| {
@@ -123,6 +126,7 @@ pub unsafe extern "C" fn latkex_handshake_describe(handshake: *const Handshake, 
 }
 
 /// Makes a new onion key.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_onion_key_generate(key: *mut OnionKey) -> Status {
     guard(|| {
@@ -135,6 +139,7 @@ pub unsafe extern "C" fn latkex_onion_key_generate(key: *mut OnionKey) -> Status
 }
 
 /// The client's first step: makes a state to keep, and a request for the relay with this identity and public onion key.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_start(
     handshake: *const Handshake,
@@ -168,6 +173,7 @@ pub unsafe extern "C" fn latkex_handshake_start(
 
 /// The relay's step: answers a request for any of its onion keys with a reply to send, and makes 1 to
 /// LATKEX_MAX_KEYS_LEN bytes of keys.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_respond(
     handshake: *const Handshake,
@@ -203,6 +209,7 @@ pub unsafe extern "C" fn latkex_handshake_respond(
 
 /// The client's second step: checks the reply, and makes the same keys as the relay. Whether or not it succeeds, it
 /// wipes and frees `*client`, and sets that to NULL.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_finish(
     client: *mut *mut Client,

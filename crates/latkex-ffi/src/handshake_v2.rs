@@ -5,7 +5,9 @@ use std::ffi::{CString, c_char};
 use latkex_onion::{Descriptor, v2};
 
 use crate::Bytes;
-use crate::arguments::{KeysOutput, Output, Slot, array, borrow, c_name, consume, free, input_within, text};
+use crate::arguments::{
+    KeysOutput, Output, Slot, array, borrow, c_name, consume, free, input_up_to, input_within, text,
+};
 use crate::handshake::{HandshakeInfo, OnionKey, relay_from};
 use crate::status::{Result, Status, guard};
 
@@ -37,15 +39,6 @@ impl From<v2::Handshake> for HandshakeV2 {
     }
 }
 
-/// A message to send. An empty one needs no pointer.
-unsafe fn outgoing<'a>(message: *const u8, len: usize) -> Result<&'a [u8]> {
-    if len == 0 {
-        return Ok(&[]);
-    }
-    // SAFETY: the caller keeps the contract.
-    unsafe { input_within(message, len, 0..=LATKEX_MAX_MESSAGE_LEN, "message") }
-}
-
 /// A request or a reply, whose fields other than its message take `overhead` bytes.
 unsafe fn incoming<'a>(pointer: *const u8, len: usize, overhead: usize, name: &str) -> Result<&'a [u8]> {
     // SAFETY: the caller keeps the contract.
@@ -54,6 +47,7 @@ unsafe fn incoming<'a>(pointer: *const u8, len: usize, overhead: usize, name: &s
 
 /// Looks a handshake of version 2 up: "null", or schemes' names joined by `+`, such as "mlkem768". Weak schemes, and
 /// those whose secret has under 32 bytes, are refused.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_v2_new(name: *const c_char, handshake: *mut *mut HandshakeV2) -> Status {
     guard(|| {
@@ -66,6 +60,7 @@ pub unsafe extern "C" fn latkex_handshake_v2_new(name: *const c_char, handshake:
 }
 
 /// Looks a handshake of version 2 up by its type number in Tor's CREATE2 cells.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_v2_new_by_tor_type(
     tor_type: u16,
@@ -89,6 +84,7 @@ pub unsafe extern "C" fn latkex_handshake_v2_free(handshake: *mut HandshakeV2) {
 }
 
 /// Gives a handshake's name, and its sizes with empty messages. A message adds its own length.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_v2_describe(
     handshake: *const HandshakeV2,
@@ -113,6 +109,7 @@ pub unsafe extern "C" fn latkex_handshake_v2_describe(
 ///
 /// THE MESSAGE IS NEITHER POST-QUANTUM NOR FORWARD-SECRET, and it can be replayed. Whoever later has the relay's onion
 /// key, or a quantum computer, can read it from a recording.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_v2_start(
     handshake: *const HandshakeV2,
@@ -136,7 +133,7 @@ pub unsafe extern "C" fn latkex_handshake_v2_start(
                 handshake,
                 *array(relay_id, relay_id_len, "relay_id")?,
                 *array(onion_key, onion_key_len, "onion_key")?,
-                outgoing(message, message_len)?,
+                input_up_to(message, message_len, LATKEX_MAX_MESSAGE_LEN, "message")?,
                 Output::new(request, request_len, handshake.request_overhead() + message_len, "request")?,
             )
         };
@@ -149,6 +146,7 @@ pub unsafe extern "C" fn latkex_handshake_v2_start(
 
 /// The relay's first step: checks a request for any of its onion keys, and gives a state to reply from and the client's
 /// message. Anyone can have sent that message, and it may be a replay.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_v2_open(
     handshake: *const HandshakeV2,
@@ -186,6 +184,7 @@ pub unsafe extern "C" fn latkex_handshake_v2_open(
 /// The relay's second step: makes a reply that carries `message` under the hybrid secret, and is longer by as much, and
 /// 1 to LATKEX_MAX_KEYS_LEN bytes of keys. Whether or not it succeeds, it wipes and frees `*responder`, and sets that to
 /// NULL.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_v2_respond(
     responder: *mut *mut ResponderV2,
@@ -201,7 +200,7 @@ pub unsafe extern "C" fn latkex_handshake_v2_respond(
         let (message, reply_out, keys_out, responder) = unsafe {
             let responder = consume(responder, "responder")?;
             (
-                outgoing(message, message_len)?,
+                input_up_to(message, message_len, LATKEX_MAX_MESSAGE_LEN, "message")?,
                 Output::new(reply, reply_len, responder.reply_overhead + message_len, "reply")?,
                 KeysOutput::new(keys, keys_len, "keys")?,
                 responder.responder,
@@ -216,6 +215,7 @@ pub unsafe extern "C" fn latkex_handshake_v2_respond(
 
 /// The client's second step: checks the reply, and gives the relay's message and the same keys as the relay has. Whether
 /// or not it succeeds, it wipes and frees `*client`, and sets that to NULL.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_handshake_v2_finish(
     client: *mut *mut ClientV2,

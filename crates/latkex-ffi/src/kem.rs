@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, c_char, c_int};
 
-use crate::arguments::{KeysOutput, Output, Slot, borrow, c_name, consume, free, input, input_within, text};
+use crate::arguments::{KeysOutput, Output, Slot, borrow, c_name, consume, free, input, input_up_to, text};
 use crate::status::{Status, guard};
 
 /// The most bytes of keys that one exchange or handshake gives.
@@ -32,6 +32,8 @@ pub enum Maturity {
     LATKEX_RESEARCH = 1,
     /// Too weak to protect anything.
     LATKEX_WEAK = 2,
+    /// Standard parts, joined in a way that no standard defines. Use it only where you control both ends.
+    LATKEX_PRIVATE = 3,
 }
 
 /// A scheme's name and sizes.
@@ -56,6 +58,7 @@ impl From<latkex::Kem> for Kem {
 }
 
 /// Looks a scheme up, ignoring case, `-` and `_`. If in doubt, take "X25519MLKEM768".
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_kem_new(name: *const c_char, kem: *mut *mut Kem) -> Status {
     guard(|| {
@@ -67,6 +70,7 @@ pub unsafe extern "C" fn latkex_kem_new(name: *const c_char, kem: *mut *mut Kem)
 }
 
 /// Looks up the scheme at `index` in the catalogue, counting from 0. Past the end, gives LATKEX_UNKNOWN_NAME.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_kem_new_by_index(index: usize, kem: *mut *mut Kem) -> Status {
     guard(|| {
@@ -86,6 +90,7 @@ pub unsafe extern "C" fn latkex_kem_free(kem: *mut Kem) {
 }
 
 /// Gives a scheme's name and sizes.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_kem_describe(kem: *const Kem, info: *mut KemInfo) -> Status {
     guard(|| {
@@ -95,6 +100,7 @@ pub unsafe extern "C" fn latkex_kem_describe(kem: *const Kem, info: *mut KemInfo
             name: name.as_ptr(),
             maturity: match kem.status() {
                 latkex::Status::Standard => Maturity::LATKEX_STANDARD,
+                latkex::Status::Private => Maturity::LATKEX_PRIVATE,
                 latkex::Status::Research => Maturity::LATKEX_RESEARCH,
                 _ => Maturity::LATKEX_WEAK,
             },
@@ -115,6 +121,7 @@ pub unsafe extern "C" fn latkex_kem_is_reusable(kem: *const Kem) -> c_int {
 }
 
 /// The initiator's first step: makes a secret to keep, and a public key to send.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_generate(
     kem: *const Kem,
@@ -137,6 +144,7 @@ pub unsafe extern "C" fn latkex_generate(
 }
 
 /// The responder's step: makes a ciphertext to send, and the shared secret. That is not a key: see latkex_derive_key.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_encapsulate(
     kem: *const Kem,
@@ -166,6 +174,7 @@ pub unsafe extern "C" fn latkex_encapsulate(
 }
 
 /// The initiator's second step. Whether or not it succeeds, it wipes and frees `*secret`, and sets that to NULL.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_decapsulate(
     secret: *mut *mut Secret,
@@ -197,7 +206,8 @@ pub unsafe extern "C" fn latkex_secret_free(secret: *mut Secret) {
 }
 
 /// Turns a shared secret into a key of 1 to LATKEX_MAX_KEYS_LEN bytes, bound to the scheme, to both messages, and to a
-/// context that names the key's purpose.
+/// context that names the key's purpose. A shared secret of all zeros gives LATKEX_BAD_KEY.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_derive_key(
     kem: *const Kem,
@@ -221,10 +231,7 @@ pub unsafe extern "C" fn latkex_derive_key(
                 input(shared_secret, shared_secret_len, kem.shared_secret_len(), "shared_secret")?,
                 input(public_key, public_key_len, kem.public_key_len(), "public_key")?,
                 input(ciphertext, ciphertext_len, kem.ciphertext_len(), "ciphertext")?,
-                match context_len {
-                    0 => &[],
-                    _ => input_within(context, context_len, 0..=i32::MAX as usize, "context")?,
-                },
+                input_up_to(context, context_len, i32::MAX as usize, "context")?,
                 KeysOutput::new(key, key_len, "key")?,
             )
         };

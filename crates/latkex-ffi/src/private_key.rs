@@ -1,6 +1,7 @@
 //! Secret keys that last.
 
 use latkex::SecretKey;
+use latkex::key_file::Wanted;
 
 use crate::arguments::{Output, Slot, borrow, free, input, stored_key};
 use crate::bytes::{Bytes, export};
@@ -9,9 +10,10 @@ use crate::public_key::PublicKey;
 use crate::status::{Status, guard, key_failure};
 
 /// A secret key for any number of ciphertexts. Only a reusable scheme has one.
-pub struct PrivateKey(SecretKey);
+pub struct PrivateKey(pub(crate) SecretKey);
 
 /// Makes a new key. If in doubt, take the scheme "X-Wing". One that is not reusable gives LATKEX_UNSUPPORTED.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_generate(kem: *const Kem, key: *mut *mut PrivateKey) -> Status {
     guard(|| {
@@ -23,6 +25,7 @@ pub unsafe extern "C" fn latkex_private_key_generate(kem: *const Kem, key: *mut 
 }
 
 /// Reads what a key file holds, whether PEM or DER. The file says which scheme it is for.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_from_file_contents(
     contents: *const u8,
@@ -38,7 +41,27 @@ pub unsafe extern "C" fn latkex_private_key_from_file_contents(
     })
 }
 
+/// The same, but a key of any scheme other than `kem` gives LATKEX_BAD_KEY.
+#[must_use]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn latkex_private_key_from_file_contents_for(
+    kem: *const Kem,
+    contents: *const u8,
+    contents_len: usize,
+    key: *mut *mut PrivateKey,
+) -> Status {
+    guard(|| {
+        // SAFETY: the caller keeps the contract.
+        let (key_out, kem, contents) = unsafe {
+            (Slot::for_handle(key, "key")?, &borrow(kem, "kem")?.kem, stored_key(contents, contents_len, "contents")?)
+        };
+        key_out.give(PrivateKey(Wanted::scheme(kem).secret_key(contents).map_err(key_failure)?));
+        Ok(())
+    })
+}
+
 /// Expands what latkex_private_key_to_seed gave.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_from_seed(
     kem: *const Kem,
@@ -56,6 +79,7 @@ pub unsafe extern "C" fn latkex_private_key_from_seed(
 }
 
 /// Reads what latkex_private_key_to_bytes gave.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_from_bytes(
     kem: *const Kem,
@@ -73,13 +97,15 @@ pub unsafe extern "C" fn latkex_private_key_from_bytes(
 }
 
 /// Gives the key as PEM, not encrypted.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_to_pem(key: *const PrivateKey, pem: *mut *mut Bytes) -> Status {
     // SAFETY: the caller keeps the contract.
     unsafe { export(key, pem, "pem", |key| Ok(key.0.to_pem())) }
 }
 
-/// Gives the key as PKCS #8 in DER, not encrypted. Any scheme but ML-KEM and X-Wing gives LATKEX_UNSUPPORTED.
+/// Gives the key as PKCS #8 in DER, not encrypted. FrodoKEM-640 and NTRUEncrypt give LATKEX_UNSUPPORTED.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_to_der(key: *const PrivateKey, der: *mut *mut Bytes) -> Status {
     // SAFETY: the caller keeps the contract.
@@ -87,6 +113,7 @@ pub unsafe extern "C" fn latkex_private_key_to_der(key: *const PrivateKey, der: 
 }
 
 /// Gives the key's seed. A key of NTRUEncrypt, or one that was read in an expanded form, gives LATKEX_UNSUPPORTED.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_to_seed(key: *const PrivateKey, seed: *mut *mut Bytes) -> Status {
     let missing = || Status::LATKEX_UNSUPPORTED.because("this key has no seed");
@@ -95,6 +122,7 @@ pub unsafe extern "C" fn latkex_private_key_to_seed(key: *const PrivateKey, seed
 }
 
 /// Gives the raw key in its standard's full form, which FIPS 203 calls expanded.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_to_bytes(key: *const PrivateKey, raw: *mut *mut Bytes) -> Status {
     // SAFETY: the caller keeps the contract.
@@ -102,6 +130,7 @@ pub unsafe extern "C" fn latkex_private_key_to_bytes(key: *const PrivateKey, raw
 }
 
 /// Gives a new handle to the key's scheme, for its sizes and for latkex_derive_key.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_kem(key: *const PrivateKey, kem: *mut *mut Kem) -> Status {
     guard(|| {
@@ -113,6 +142,7 @@ pub unsafe extern "C" fn latkex_private_key_kem(key: *const PrivateKey, kem: *mu
 }
 
 /// Gives a new handle to the key's public key.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_public(key: *const PrivateKey, public_key: *mut *mut PublicKey) -> Status {
     guard(|| {
@@ -126,6 +156,7 @@ pub unsafe extern "C" fn latkex_private_key_public(key: *const PrivateKey, publi
 
 /// Recovers a shared secret, and keeps the key. Except in NTRUEncrypt, an altered ciphertext gives no failure, only a
 /// shared secret that differs from the peer's.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_private_key_decapsulate(
     key: *const PrivateKey,

@@ -1,6 +1,7 @@
 //! Parsed public keys.
 
 use latkex::ParsedPublicKey;
+use latkex::key_file::Wanted;
 
 use crate::arguments::{Output, Slot, borrow, free, input, stored_key};
 use crate::bytes::{Bytes, export};
@@ -14,6 +15,8 @@ pub const LATKEX_FINGERPRINT_LEN: usize = 32;
 pub struct PublicKey(pub(crate) ParsedPublicKey);
 
 /// Reads what a file with a public key or a certificate holds, whether PEM or DER. A certificate is not verified.
+/// The file says which scheme it is for, and a research scheme gives LATKEX_BAD_KEY.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_public_key_from_file_contents(
     contents: *const u8,
@@ -29,7 +32,27 @@ pub unsafe extern "C" fn latkex_public_key_from_file_contents(
     })
 }
 
+/// The same, but it reads a key of `kem`, even if that is a research scheme, and of no other.
+#[must_use]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn latkex_public_key_from_file_contents_for(
+    kem: *const Kem,
+    contents: *const u8,
+    contents_len: usize,
+    key: *mut *mut PublicKey,
+) -> Status {
+    guard(|| {
+        // SAFETY: the caller keeps the contract.
+        let (key_out, kem, contents) = unsafe {
+            (Slot::for_handle(key, "key")?, &borrow(kem, "kem")?.kem, stored_key(contents, contents_len, "contents")?)
+        };
+        key_out.give(PublicKey(Wanted::scheme(kem).public_key(contents).map_err(key_failure)?));
+        Ok(())
+    })
+}
+
 /// Reads a raw key. It refuses exactly those that latkex_encapsulate refuses, with the same status.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_public_key_from_bytes(
     kem: *const Kem,
@@ -50,13 +73,15 @@ pub unsafe extern "C" fn latkex_public_key_from_bytes(
 }
 
 /// Gives the key as PEM. A scheme that is not reusable gives LATKEX_UNSUPPORTED.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_public_key_to_pem(key: *const PublicKey, pem: *mut *mut Bytes) -> Status {
     // SAFETY: the caller keeps the contract.
     unsafe { export(key, pem, "pem", |key| Ok(key.0.to_pem()?)) }
 }
 
-/// Gives the key as a SubjectPublicKeyInfo in DER. Any scheme but ML-KEM and X-Wing gives LATKEX_UNSUPPORTED.
+/// Gives the key as a SubjectPublicKeyInfo in DER. A scheme without an object identifier gives LATKEX_UNSUPPORTED.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_public_key_to_der(key: *const PublicKey, der: *mut *mut Bytes) -> Status {
     // SAFETY: the caller keeps the contract.
@@ -64,13 +89,15 @@ pub unsafe extern "C" fn latkex_public_key_to_der(key: *const PublicKey, der: *m
 }
 
 /// Gives the raw key, which is what latkex_derive_key takes.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_public_key_to_bytes(key: *const PublicKey, raw: *mut *mut Bytes) -> Status {
     // SAFETY: the caller keeps the contract.
     unsafe { export(key, raw, "raw", |key| Ok(key.0.as_ref().to_vec())) }
 }
 
-/// Gives the SHA-256 of the key in DER, or of the raw key if the scheme has no such form: LATKEX_FINGERPRINT_LEN bytes.
+/// Gives the SHA-256 of the key in DER for ML-KEM and X-Wing, and otherwise of the raw key: LATKEX_FINGERPRINT_LEN bytes.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_public_key_fingerprint(
     key: *const PublicKey,
@@ -88,6 +115,7 @@ pub unsafe extern "C" fn latkex_public_key_fingerprint(
 }
 
 /// Gives a new handle to the key's scheme, for its sizes and for latkex_derive_key.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_public_key_kem(key: *const PublicKey, kem: *mut *mut Kem) -> Status {
     guard(|| {
@@ -99,6 +127,7 @@ pub unsafe extern "C" fn latkex_public_key_kem(key: *const PublicKey, kem: *mut 
 }
 
 /// Makes a ciphertext to send, and the shared secret. That is not a key: see latkex_derive_key.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn latkex_public_key_encapsulate(
     key: *const PublicKey,

@@ -23,9 +23,9 @@ pub enum Status {
     LATKEX_UNKNOWN_NAME = 3,
     /// The peer's message was refused.
     LATKEX_REFUSED = 4,
-    /// The system gave no randomness or no stack, or the library met a bug of its own.
+    /// The system gave no randomness or no memory, a one-use secret came through a fork, or the library met a bug.
     LATKEX_FAILED = 5,
-    /// A key file, a seed or a raw private key was refused.
+    /// A key file, a seed, a raw private key or a shared secret was refused.
     LATKEX_BAD_KEY = 6,
     /// The scheme or the key does not offer this operation.
     LATKEX_UNSUPPORTED = 7,
@@ -45,6 +45,10 @@ impl From<latkex::Error> for Failure {
     fn from(error: latkex::Error) -> Self {
         match error {
             latkex::Error::Unsupported(_) => Status::LATKEX_UNSUPPORTED.because(error),
+            latkex::Error::TooLong { .. } | latkex::Error::SealedTooShort { .. } => {
+                Status::LATKEX_WRONG_LENGTH.because(error)
+            }
+            latkex::Error::ZeroSecret => Status::LATKEX_BAD_KEY.because(error),
             _ => latkex_onion::Error::from(error).into(),
         }
     }

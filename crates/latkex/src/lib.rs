@@ -1,6 +1,6 @@
 //! Post-quantum key exchange from lattices: ML-KEM, FrodoKEM, NTRUEncrypt, NewHope, Frodo and BCNS15, alone or joined
 //! with an elliptic curve. The code has not been audited. For production, use a scheme whose [`Status`] is
-//! `Standard`; the default, `X25519MLKEM768`, is what browsers speak.
+//! `Standard`, or `Private` where you control both ends. The default, `X25519MLKEM768`, is what browsers speak.
 //!
 //! ```
 //! let kem = latkex::Kem::by_name("X25519MLKEM768")?;

@@ -12,29 +12,31 @@ A shared secret is not yet a key:
 >>> len(kem.derive_key(received, public, ciphertext, b"my protocol v1"))
 32
 
-Nothing here authenticates the peer. For a key that lasts, see PrivateKey and PublicKey.
+To encrypt a message to a key that lasts, seal it:
+
+>>> key = PrivateKey.generate()
+>>> sealed = key.public_key().seal(b"text", info=b"my protocol v1")
+>>> key.open(sealed, info=b"my protocol v1")
+b'text'
+
+Nothing here authenticates the peer.
 """
 
-from ._latkex import (
+from ._errors import (
     Error,
     InvalidKeyError,
     InvalidMessageError,
-    Kem,
-    PrivateKey,
-    PublicKey,
-    Secret,
-    SharedSecret,
+    InvalidValueError,
     UnknownSchemeError,
     UnsupportedError,
-    __version__,
-    backend,
-    derive_key,
 )
+from ._latkex import Kem, PrivateKey, PublicKey, Secret, SharedSecret, __version__, backend, derive_key
 
 __all__ = [
     "Error",
     "InvalidKeyError",
     "InvalidMessageError",
+    "InvalidValueError",
     "Kem",
     "PrivateKey",
     "PublicKey",

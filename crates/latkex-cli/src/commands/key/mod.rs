@@ -1,15 +1,16 @@
 //! `latkex key`
 
 mod input;
+mod message;
 mod show;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use latkex::key_file::{Form, Key, KeyFile, Problem};
-use latkex::{Error, Kem, SecretKey, Status};
+use latkex::{Kem, SecretKey, Status};
 use zeroize::Zeroizing;
 
-use crate::file::{self, Force, Output, Readers, Sink, is_standard_stream};
+use self::input::KeyArgument;
+use crate::file::{self, Force, Output, Readers, Sink};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::{limits, names, output, strength};
 
@@ -27,7 +28,11 @@ enum Action {
     Public(Public),
     /// Show a key's scheme, form and fingerprint
     Show(show::Args),
-    /// Make a new shared secret, and the ciphertext that gives it to the key's owner
+    /// Encrypt a message to a key of X-Wing or ML-KEM, by HPKE
+    Seal(message::Args),
+    /// Decrypt a sealed message with the secret key. It writes nothing unless the whole message is authentic
+    Open(message::Args),
+    /// Make a raw shared secret, and the ciphertext that gives it to the key's owner. To encrypt, use `seal`
     Encapsulate(Encapsulation),
     /// Recover a shared secret. The wrong key or an altered ciphertext usually gives another secret, and no error
     Decapsulate(Decapsulation),
@@ -52,8 +57,8 @@ struct Generate {
 
 #[derive(clap::Args)]
 struct Public {
-    /// A key file, in PEM or DER, or - for the input
-    file: PathBuf,
+    #[command(flatten)]
+    key: KeyArgument,
     /// The file to write, in place of the output
     #[arg(long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     out: Output,
@@ -66,8 +71,8 @@ struct Public {
 
 #[derive(clap::Args)]
 struct Encapsulation {
-    /// A key file, in PEM or DER, or - for the input
-    key: PathBuf,
+    #[command(flatten)]
+    key: KeyArgument,
     /// The file for the ciphertext, in raw bytes, or - for the output
     #[arg(long, value_name = "FILE")]
     ciphertext: Output,
@@ -77,8 +82,8 @@ struct Encapsulation {
 
 #[derive(clap::Args)]
 struct Decapsulation {
-    /// A secret key's file, in PEM or DER, or - for the input
-    key: PathBuf,
+    #[command(flatten)]
+    key: KeyArgument,
     /// The ciphertext's file, in raw bytes, or - for the input
     #[arg(long, value_name = "FILE")]
     ciphertext: PathBuf,
@@ -110,6 +115,8 @@ pub fn run(args: Args) -> Outcome {
         Action::Generate(args) => generate(&args),
         Action::Public(args) => public(&args),
         Action::Show(args) => show::run(&args),
+        Action::Seal(args) => message::seal(&args),
+        Action::Open(args) => message::open(&args),
         Action::Encapsulate(args) => encapsulate(&args),
         Action::Decapsulate(args) => decapsulate(&args),
     }?;
@@ -129,7 +136,7 @@ fn generate(args: &Generate) -> Result<(), Failure> {
     let key = SecretKey::generate(&args.scheme).map_err(Failure::unknown)?;
     warn_if_not_standard(key.kem());
     if args.der {
-        sink.write(&binary_for(sink, &key.to_der().map_err(Failure::usage)?))
+        write_binary(sink, &key.to_der().map_err(Failure::usage)?)
     } else {
         sink.write(key.to_pem().as_bytes())
     }
@@ -137,9 +144,9 @@ fn generate(args: &Generate) -> Result<(), Failure> {
 
 fn public(args: &Public) -> Result<(), Failure> {
     let sink = args.out.prepare(Readers::Usual, args.replace.force)?;
-    let key = read_and_warn(&args.file)?.key.public_key();
+    let key = args.key.public_key()?;
     if args.der {
-        sink.write(&binary_for(sink, &key.to_der().map_err(Failure::usage)?))
+        write_binary(sink, &key.to_der().map_err(Failure::usage)?)
     } else {
         sink.write(key.to_pem().map_err(Failure::unknown)?.as_bytes())
     }
@@ -148,7 +155,7 @@ fn public(args: &Public) -> Result<(), Failure> {
 fn encapsulate(args: &Encapsulation) -> Result<(), Failure> {
     let ciphertext_sink = args.ciphertext.prepare(Readers::Usual, args.shared.replace.force)?;
     let secret_sink = prepare_for_secret(&args.shared.secret, args.shared.replace, args.shared.terminal)?;
-    let key = read_and_warn(&args.key)?.key.public_key();
+    let key = args.key.public_key()?;
     let (ciphertext, shared) = key.encapsulate().map_err(Failure::unknown)?;
     file::write_pair(
         (ciphertext_sink, &binary_for(ciphertext_sink, ciphertext.as_ref())),
@@ -157,17 +164,12 @@ fn encapsulate(args: &Encapsulation) -> Result<(), Failure> {
 }
 
 fn decapsulate(args: &Decapsulation) -> Result<(), Failure> {
-    if is_standard_stream(&args.key) && is_standard_stream(&args.ciphertext) {
-        return Err(Failure::usage("the key and the ciphertext cannot both come from standard input"));
-    }
+    args.key.keep_apart_from(&args.ciphertext, "ciphertext")?;
     let sink = prepare_for_secret(&args.shared.secret, args.shared.replace, args.shared.terminal)?;
-    let Key::Secret(key) = input::key_file(&args.key)?.key else {
-        return Err(input::refusal(&args.key, Error::KeyFile(Problem::NotSecret)));
-    };
-    warn_if_not_standard(key.kem());
+    let key = args.key.secret_key()?;
     let ciphertext = input::ciphertext(&args.ciphertext, key.kem())?;
     let shared = key.decapsulate(&ciphertext).map_err(|error| input::refusal(&args.ciphertext, error))?;
-    sink.write(&binary_for(sink, shared.as_ref()))
+    write_binary(sink, shared.as_ref())
 }
 
 fn prepare_for_secret(output: &Output, replace: Force, terminal: Terminal) -> Result<Sink<'_>, Failure> {
@@ -178,18 +180,14 @@ fn prepare_for_secret(output: &Output, replace: Force, terminal: Terminal) -> Re
     Ok(sink)
 }
 
+/// Only a terminal's bytes are copied, since a message may be long.
+fn write_binary(sink: Sink, bytes: &[u8]) -> Result<(), Failure> {
+    if sink.is_terminal() { sink.write(&output::hex_line(bytes)) } else { sink.write(bytes) }
+}
+
 /// A terminal gets hex, because raw bytes could steer it.
 fn binary_for(sink: Sink, bytes: &[u8]) -> Zeroizing<Vec<u8>> {
     if sink.is_terminal() { output::hex_line(bytes) } else { Zeroizing::new(bytes.into()) }
-}
-
-fn read_and_warn(path: &Path) -> Result<KeyFile, Failure> {
-    let file = input::key_file(path)?;
-    warn_if_not_standard(file.key.public_key().kem());
-    if file.form == Form::Certificate {
-        output::warn("the key comes from a certificate, whose signature, dates and names were not checked");
-    }
-    Ok(file)
 }
 
 fn warn_if_not_standard(kem: &Kem) {

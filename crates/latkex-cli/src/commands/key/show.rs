@@ -1,17 +1,16 @@
 //! `latkex key show`
 
-use std::path::PathBuf;
-
 use latkex::key_file::Key;
 use serde::Serialize;
 
+use super::input::KeyArgument;
 use crate::outcome::Failure;
 use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A secret key, a public key or a certificate, in PEM or DER, or - for the input
-    file: PathBuf,
+    #[command(flatten)]
+    key: KeyArgument,
     #[command(flatten)]
     format: Format,
 }
@@ -27,7 +26,7 @@ struct Report {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let file = super::read_and_warn(&args.file)?;
+    let file = args.key.to_describe()?;
     let public = file.key.public_key();
     let report = Report {
         scheme: public.kem().to_string(),
