@@ -61,6 +61,14 @@ def test_a_slow_scheme_releases_the_gil() -> None:
     assert releases_the_gil(Kem("SecP384r1MLKEM1024").generate, 10_000)
 
 
+def test_a_long_message_releases_the_gil() -> None:
+    key, text = PrivateKey.generate(), bytes(1 << 20)
+    public = key.public_key()
+    sealed = public.seal(text)
+    assert releases_the_gil(lambda: public.seal(text), 1000)
+    assert releases_the_gil(lambda: key.open(sealed), 1000)
+
+
 def test_a_quick_scheme_keeps_the_gil() -> None:
     assert not releases_the_gil(Kem("ML-KEM-768").generate, 1000)
 

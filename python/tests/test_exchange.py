@@ -125,3 +125,24 @@ def test_derive_key_names_the_input_of_the_wrong_length() -> None:
         kem.derive_key(bytes(31), bytes(1184), bytes(1088), b"")
     with pytest.raises(latkex.Error, match="public key has the wrong length"):
         kem.derive_key(bytes(32), bytes(1088), bytes(1184), b"")
+
+
+def test_an_error_about_a_value_is_also_a_value_error() -> None:
+    kem, shared, public, ciphertext = Kem("ML-KEM-768"), b"\1" * 32, bytes(1184), bytes(1088)
+    for call, cause in [
+        (lambda: Kem("rot13"), "unknown scheme"),
+        (lambda: kem.encapsulate(b""), "wrong length"),
+        (lambda: latkex.PrivateKey.from_pem(b""), "no key"),
+        (lambda: latkex.PrivateKey.generate("bcns15"), "one use"),
+        (lambda: kem.derive_key(shared[1:], public, ciphertext, b""), "wrong length"),
+        (lambda: kem.derive_key(bytes(32), public, ciphertext, b""), "all zeros"),
+        (lambda: kem.derive_key(shared, public, ciphertext, b"", 0), "1 to 8160"),
+        (lambda: kem.derive_key(shared, public, ciphertext, bytes(17 << 20)), "too long"),
+    ]:
+        with pytest.raises(ValueError, match=cause) as raised:
+            call()
+        assert isinstance(raised.value, latkex.Error)
+
+
+def test_no_standard_defines_a_hybrid_of_frodo_kem() -> None:
+    assert [Kem(name).status for name in ["FrodoKEM-640-AES", "x25519_frodo640aes"]] == ["standard", "private"]

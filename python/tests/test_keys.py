@@ -11,7 +11,7 @@ from latkex import Kem, PrivateKey, PublicKey
 
 
 def has_der(kem: Kem) -> bool:
-    return kem.name.startswith(("ML-KEM", "X-Wing"))
+    return not kem.name.startswith(("FrodoKEM-640", "ees"))
 
 
 def test_a_key_takes_many_ciphertexts(key: PrivateKey) -> None:
@@ -43,9 +43,9 @@ def test_each_form_of_a_private_key_gives_the_key_back(key: PrivateKey) -> None:
 def test_each_form_of_a_public_key_gives_the_key_back(key: PrivateKey) -> None:
     public = key.public_key()
     copies = [
-        PublicKey.from_pem(public.to_pem()),
-        PublicKey.from_pem(public.to_pem().decode()),
-        PublicKey.from_file_contents(public.to_pem()),
+        PublicKey.from_pem(public.to_pem(), key.kem),
+        PublicKey.from_pem(public.to_pem().decode(), kem=key.kem.name),
+        PublicKey.from_file_contents(public.to_pem(), key.kem),
         PublicKey.from_bytes(public.kem, public.to_bytes()),
         pickle.loads(pickle.dumps(public)),
         copy.copy(public),
@@ -54,8 +54,27 @@ def test_each_form_of_a_public_key_gives_the_key_back(key: PrivateKey) -> None:
         copies += [PublicKey.from_der(public.to_der()), PublicKey.from_file_contents(public.to_der())]
     assert set(copies) == {public}
     assert public != PrivateKey.generate(key.kem).public_key()
-    hashed = public.to_der() if has_der(key.kem) else bytes(public)
+    hashed = public.to_der() if key.kem.name.startswith(("ML-KEM", "X-Wing")) else bytes(public)
     assert public.fingerprint() == hashlib.sha256(hashed).digest()
+
+
+def test_a_public_file_chooses_no_research_scheme(key: PrivateKey) -> None:
+    for read in [PublicKey.from_pem, PublicKey.from_file_contents]:
+        if key.kem.status == "standard":
+            assert read(key.public_key().to_pem()) == key.public_key()
+        else:
+            with pytest.raises(latkex.InvalidKeyError, match="read only when you name it"):
+                read(key.public_key().to_pem())
+
+
+@pytest.mark.parametrize(("method", "form"), [("from_pem", "pem"), ("from_der", "der"), ("from_file_contents", "der")])
+def test_a_caller_can_insist_on_a_scheme(method: str, form: str) -> None:
+    secret = PrivateKey.generate("ML-KEM-512")
+    for key in [secret, secret.public_key()]:
+        read, contents = getattr(key, method), getattr(key, f"to_{form}")()
+        assert read(contents, kem="ML-KEM-512").kem == secret.kem
+        with pytest.raises(latkex.InvalidKeyError, match="for ML-KEM-512, not for X-Wing"):
+            read(contents, kem="X-Wing")
 
 
 def test_the_default_is_x_wing() -> None:
@@ -114,6 +133,8 @@ def test_a_damaged_raw_key_is_refused() -> None:
     stored[-33] ^= 1  # The last byte of H(ek).
     with pytest.raises(latkex.InvalidKeyError, match="does not match"):
         PrivateKey.from_bytes("ML-KEM-768", stored)
+    with pytest.raises(latkex.InvalidKeyError, match="try from_seed"):
+        PrivateKey.from_bytes("ML-KEM-768", bytes(64))
     with pytest.raises(latkex.InvalidKeyError, match="63 bytes instead of 64"):
         PrivateKey.from_seed("ML-KEM-768", bytes(63))
     with pytest.raises(latkex.InvalidMessageError, match="coefficient"):

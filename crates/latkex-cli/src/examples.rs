@@ -82,8 +82,8 @@ const JOINED_EXCHANGE: &[&str] = &[
 ];
 const KEY_GENERATE: &str = "latkex key generate --out key.pem";
 const KEY_PUBLIC: &str = "latkex key public key.pem > public.pem";
-const KEY_SEAL: &str = "latkex key seal public.pem --info 'my notes v1' --in notes.txt --out notes.sealed";
-const KEY_OPEN: &str = "latkex key open key.pem --info 'my notes v1' < notes.sealed";
+const KEY_SEAL: &str = "latkex key seal public.pem --info notes-v1 --in notes.txt --out notes.sealed";
+const KEY_OPEN: &str = "latkex key open key.pem --info notes-v1 < notes.sealed";
 const KEY_ENCAPSULATE: &str = "latkex key encapsulate public.pem --ciphertext message.bin --secret sent.bin";
 const KEY_DECAPSULATE: &str = "latkex key decapsulate key.pem --ciphertext message.bin --secret received.bin";
 const FRODO_FAILURE: &str = "latkex estimate failure frodo --n 752 --q 2^15 --bits 4 --table 1206,919,406,104,15,1";

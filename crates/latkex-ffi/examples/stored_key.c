@@ -1,4 +1,4 @@
-/* A key that lasts: it is kept in a file, and receives a message's key.
+/* A key that lasts: it is kept in a file, and opens a message that was sealed to it.
  *
  *     cc stored_key.c $(pkg-config --cflags --libs latkex) -o stored_key
  *     ./stored_key FILE
@@ -11,7 +11,6 @@
 #include <latkex.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static void check(latkex_status status) {
@@ -71,42 +70,21 @@ static latkex_private_key *load_key(const char *path) {
     return key;
 }
 
-/* Anyone who has the public key can send: the receiver does not learn who did. */
-static int send_and_receive(const latkex_private_key *key) {
-    static const uint8_t context[] = "example.org mailbox v1";
-    latkex_kem *kem;
-    latkex_kem_info info;
+/* Anyone who has the public key can seal: the receiver does not learn who did. */
+static void send_and_receive(const latkex_private_key *key) {
+    static const uint8_t info[] = "example.org mailbox v1", message[] = "attack at dawn";
     latkex_public_key *public_key;
-    latkex_bytes *raw;
-    check(latkex_private_key_kem(key, &kem));
-    check(latkex_kem_describe(kem, &info));
+    latkex_bytes *sealed, *text;
     check(latkex_private_key_public(key, &public_key));
-    check(latkex_public_key_to_bytes(public_key, &raw));
-    uint8_t *ciphertext = malloc(info.ciphertext_len);
-    uint8_t *shared = malloc(info.shared_secret_len);
-    check_system(ciphertext && shared, "malloc");
-    uint8_t sender_key[32], receiver_key[32];
+    check(latkex_public_key_seal(public_key, message, sizeof message - 1, info, sizeof info - 1, NULL, &sealed));
 
-    check(latkex_public_key_encapsulate(public_key, ciphertext, info.ciphertext_len, shared, info.shared_secret_len));
-    check(latkex_derive_key(kem, shared, info.shared_secret_len, latkex_bytes_data(raw), latkex_bytes_len(raw),
-                            ciphertext, info.ciphertext_len, context, sizeof context - 1, sender_key, 32));
-    wipe(shared, info.shared_secret_len);
+    check(latkex_private_key_open(key, latkex_bytes_data(sealed), latkex_bytes_len(sealed), info, sizeof info - 1, NULL,
+                                  &text));
+    printf("opened: %s\n", (const char *)latkex_bytes_data(text));
 
-    check(latkex_private_key_decapsulate(key, ciphertext, info.ciphertext_len, shared, info.shared_secret_len));
-    check(latkex_derive_key(kem, shared, info.shared_secret_len, latkex_bytes_data(raw), latkex_bytes_len(raw),
-                            ciphertext, info.ciphertext_len, context, sizeof context - 1, receiver_key, 32));
-    wipe(shared, info.shared_secret_len);
-
-    int agree = memcmp(sender_key, receiver_key, sizeof sender_key) == 0;
-    printf("%s: the keys %s\n", info.name, agree ? "agree" : "DIFFER");
-    wipe(sender_key, sizeof sender_key);
-    wipe(receiver_key, sizeof receiver_key);
-    free(shared);
-    free(ciphertext);
-    latkex_bytes_free(raw);
+    latkex_bytes_free(text);
+    latkex_bytes_free(sealed);
     latkex_public_key_free(public_key);
-    latkex_kem_free(kem);
-    return agree;
 }
 
 int main(int argc, char **argv) {
@@ -118,7 +96,7 @@ int main(int argc, char **argv) {
         create_key(argv[1]);
     }
     latkex_private_key *key = load_key(argv[1]);
-    int agree = send_and_receive(key);
+    send_and_receive(key);
     latkex_private_key_free(key);
-    return agree ? EXIT_SUCCESS : EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }

@@ -73,11 +73,17 @@ static void test_look_up(void) {
     OK(latkex_kem_describe(kem, &info));
     assert(strcmp(info.name, "ML-KEM-768") == 0 && info.maturity == LATKEX_STANDARD);
     assert(info.public_key_len == 1184 && info.ciphertext_len == 1088 && info.shared_secret_len == 32);
-    uint8_t bad_key[1184], ciphertext[1088], shared[32];
+    uint8_t bad_key[1184], ciphertext[1088] = {0}, shared[32] = {0}, key[32];
     memset(bad_key, 0xff, sizeof bad_key);
     assert(latkex_encapsulate(kem, bad_key, 1184, ciphertext, 1088, shared, 32) == LATKEX_REFUSED);
+    FAILS(latkex_derive_key(kem, shared, 32, bad_key, 1184, ciphertext, 1088, NULL, 0, key, 32), LATKEX_BAD_KEY, "zeros");
     FAILS(latkex_kem_describe(kem, NULL), LATKEX_NULL_POINTER, "info");
     FAILS(latkex_kem_describe(NULL, &info), LATKEX_NULL_POINTER, "kem");
+    latkex_kem_free(kem);
+
+    OK(latkex_kem_new("x25519_frodo640aes", &kem));
+    OK(latkex_kem_describe(kem, &info));
+    assert(info.maturity == LATKEX_PRIVATE);
     latkex_kem_free(kem);
 
     FAILS(latkex_kem_new("mlkem769", &kem), LATKEX_UNKNOWN_NAME, "ML-KEM-768");

@@ -54,19 +54,49 @@ fn the_c_tests_of_keys_pass() {
 }
 
 #[test]
+fn the_c_tests_of_sealed_messages_pass() {
+    assert_eq!(output_of("tests/sealed.c", &[]), "sealed messages passed\n");
+}
+
+#[test]
+fn what_is_for_one_use_does_not_work_in_a_fork() {
+    assert_eq!(output_of("tests/forks.c", &[]), "29 schemes refused a fork\n");
+}
+
+#[test]
+fn the_compiler_warns_of_every_dropped_status() {
+    let header = fs::read_to_string("include/latkex.h").unwrap();
+    let declarations = header.split("enum latkex_status latkex_").skip(1);
+    let dropping = |declaration: &str| {
+        let (name, rest) = declaration.split_once('(').unwrap();
+        let parameters = rest.split_once(')').unwrap().0.split(',');
+        format!("latkex_{name}({});\n", Vec::from_iter(parameters.map(|_| "0")).join(", "))
+    };
+    let calls = Vec::from_iter(declarations.map(dropping));
+    let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join("dropped.c");
+    fs::write(&source, format!("#include <latkex.h>\nvoid careless(void) {{\n{}}}\n", calls.concat())).unwrap();
+
+    let cc = env::var_os("CC").unwrap_or("cc".into());
+    let compiled = command!("{cc} -Iinclude -c -o /dev/null {source}").output().unwrap();
+    let warnings = String::from_utf8(compiled.stderr).unwrap();
+    assert!(compiled.status.success() && calls.len() > 30, "{warnings}");
+    assert_eq!(warnings.matches("-Wunused-result").count(), calls.len(), "{warnings}");
+}
+
+#[test]
 fn the_c_tests_of_the_second_handshake_pass() {
     assert_eq!(output_of("tests/handshake_v2.c", &[]), "4 handshakes passed\n");
 }
 
 #[test]
-fn the_example_of_a_stored_key_makes_one_and_reads_any() {
+fn the_example_of_a_stored_key_makes_one_or_reads_it() {
     let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stored_key.pem");
     let _ = fs::remove_file(&file);
-    assert_eq!(output_of("examples/stored_key.c", &[&file]), "X-Wing: the keys agree\n");
+    assert_eq!(output_of("examples/stored_key.c", &[&file]), "opened: attack at dawn\n");
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
 
-    let largest = latkex::SecretKey::generate(&"FrodoKEM-1344-AES".parse().unwrap()).unwrap();
+    let largest = latkex::SecretKey::generate(&"ML-KEM-1024".parse().unwrap()).unwrap();
     let without_seed = latkex::SecretKey::from_bytes(largest.kem(), &largest.to_bytes()).unwrap();
     fs::write(&file, without_seed.to_pem()).unwrap();
-    assert_eq!(output_of("examples/stored_key.c", &[&file]), "FrodoKEM-1344-AES: the keys agree\n");
+    assert_eq!(output_of("examples/stored_key.c", &[&file]), "opened: attack at dawn\n");
 }

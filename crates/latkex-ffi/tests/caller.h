@@ -17,7 +17,7 @@ typedef struct {
     size_t len;
 } buffer;
 
-static buffer allocate(size_t len) {
+static inline buffer allocate(size_t len) {
     buffer made = {malloc(len), len};
     assert(made.bytes);
     return made;
@@ -30,13 +30,13 @@ typedef struct {
     latkex_status expected;
 } spoiler;
 
-static void *pointer(spoiler *s, int position, const void *good) {
+static inline void *pointer(spoiler *s, int position, const void *good) {
     if (s->target != position || s->fault != NULL_POINTER) return (void *)good;
     s->expected = LATKEX_NULL_POINTER;
     return NULL;
 }
 
-static size_t length(spoiler *s, int position, size_t good, size_t least, size_t most) {
+static inline size_t length(spoiler *s, int position, size_t good, size_t least, size_t most) {
     if (s->target != position || s->fault < TOO_SHORT) return good;
     s->expected = LATKEX_WRONG_LENGTH;
     return s->fault == TOO_SHORT ? least - 1 : s->fault == TOO_LONG ? most + 1 : SIZE_MAX;

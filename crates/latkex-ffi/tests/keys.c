@@ -98,6 +98,26 @@ static void *exchange_twice(void *argument) {
     return NULL;
 }
 
+/* A public key's file cannot choose a research scheme, and no file can overrule the caller's choice. */
+static void test_naming(const latkex_kem *kem, const latkex_bytes *pem, const latkex_bytes *public_pem) {
+    latkex_kem_info info;
+    latkex_kem *other;
+    latkex_private_key *key;
+    latkex_public_key *public_key;
+    OK(latkex_kem_describe(kem, &info));
+    latkex_status unnamed = latkex_public_key_from_file_contents(CONTENTS(public_pem), &public_key);
+    assert(unnamed == (info.maturity == LATKEX_RESEARCH ? LATKEX_BAD_KEY : LATKEX_OK));
+    latkex_public_key_free(public_key);
+    OK(latkex_private_key_from_file_contents_for(kem, CONTENTS(pem), &key));
+    latkex_private_key_free(key);
+
+    OK(latkex_kem_new("X25519MLKEM768", &other));
+    FAILS(latkex_public_key_from_file_contents_for(other, CONTENTS(public_pem), &public_key), LATKEX_BAD_KEY, info.name);
+    FAILS(latkex_private_key_from_file_contents_for(other, CONTENTS(pem), &key), LATKEX_BAD_KEY, info.name);
+    FAILS(latkex_public_key_from_file_contents_for(NULL, CONTENTS(pem), &public_key), LATKEX_NULL_POINTER, "kem");
+    latkex_kem_free(other);
+}
+
 /* Both halves of a new key go through PEM, and are then used by this many threads at once. */
 static void store_and_use(const latkex_kem *kem, int thread_count) {
     pair loaded;
@@ -117,7 +137,8 @@ static void store_and_use(const latkex_kem *kem, int thread_count) {
     FAILS(latkex_public_key_from_file_contents(CONTENTS(pem), &public_key), LATKEX_BAD_KEY, "secret key");
     assert(key == NULL && public_key == NULL);
     OK(latkex_private_key_from_file_contents(CONTENTS(pem), &loaded.key));
-    OK(latkex_public_key_from_file_contents(CONTENTS(public_pem), &loaded.public_key));
+    test_naming(kem, pem, public_pem);
+    OK(latkex_public_key_from_file_contents_for(kem, CONTENTS(public_pem), &loaded.public_key));
     OK(latkex_private_key_to_pem(loaded.key, &again));
     assert(same(pem, again));
 
@@ -152,6 +173,7 @@ static void test_bad_keys(void) {
     latkex_public_key *public_key;
     OK(latkex_kem_new("ML-KEM-768", &kem));
     FAILS(latkex_private_key_from_bytes(kem, junk, 2400, &key), LATKEX_BAD_KEY, "secret key");
+    FAILS(latkex_private_key_from_bytes(kem, junk, 64, &key), LATKEX_BAD_KEY, "from_seed");
     FAILS(latkex_private_key_from_seed(kem, junk, 63, &key), LATKEX_BAD_KEY, "63 bytes instead of 64");
     FAILS(latkex_public_key_from_bytes(kem, junk, 1184, &public_key), LATKEX_REFUSED, "coefficient");
     assert(latkex_private_key_from_file_contents(junk, 0, &key) == LATKEX_BAD_KEY);

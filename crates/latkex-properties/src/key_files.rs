@@ -1,13 +1,14 @@
 //! Key files: sound ones with damage to their DER or their text, and files of any bytes or words.
 
 use base64ct::{Base64, Encoding as _};
-use latkex::key_file::{self, Encoding, Form, Key, KeyFile};
-use latkex::{Error, Kem, ParsedPublicKey, SecretKey};
+use latkex::key_file::{self, Encoding, Form, Key, KeyFile, Problem, Wanted};
+use latkex::{Error, Kem, ParsedPublicKey, SecretKey, Status};
 
 use crate::Reached;
 use crate::choices::Choices;
 
-pub const SCHEMES: [&str; 5] = ["X-Wing", "ML-KEM-512", "ML-KEM-1024", "ees443ep1", "FrodoKEM-640-AES"];
+pub const SCHEMES: [&str; 6] =
+    ["X-Wing", "ML-KEM-512", "ML-KEM-1024", "ees443ep1", "FrodoKEM-640-AES", "FrodoKEM-976-AES"];
 /// Only ML-KEM has all of them. Another scheme takes the nearest that it has.
 pub const FORMS: [Form; 5] = [Form::Seed, Form::Expanded, Form::Both, Form::Public, Form::Certificate];
 
@@ -28,6 +29,10 @@ pub fn key_files(bytes: &[u8]) -> Reached {
     };
     let outcome = key_file::read(&contents);
     check_narrower_readers(&contents, &outcome);
+    let outcome = outcome.or_else(|error| match error {
+        Error::KeyFile(Problem::SchemeNotNamed(name)) => Wanted::scheme(&name.parse()?).any_key(&contents),
+        other => Err(other),
+    });
     match outcome {
         Ok(file) => check_accepted(&file),
         Err(error) => {
@@ -41,6 +46,7 @@ pub fn key_files(bytes: &[u8]) -> Reached {
 fn check_narrower_readers(contents: &[u8], outcome: &Result<KeyFile, Error>) {
     let secret = SecretKey::from_file_contents(contents).map(|key| key.public_key()).ok();
     let public = ParsedPublicKey::from_file_contents(contents).ok();
+    assert!(public.iter().all(|key| key.kem().status() == Status::Standard));
     match outcome.as_ref().map(|file| &file.key) {
         Ok(Key::Secret(key)) => assert_eq!(secret, Some(key.public_key())),
         Ok(Key::Public(key)) => assert_eq!((secret, public.as_ref()), (None, Some(key))),
@@ -50,7 +56,7 @@ fn check_narrower_readers(contents: &[u8], outcome: &Result<KeyFile, Error>) {
 
 fn check_accepted(file: &KeyFile) -> Reached {
     let public = file.key.public_key();
-    assert_eq!(ParsedPublicKey::from_pem(public.to_pem().unwrap().as_bytes()).as_ref(), Ok(&public));
+    assert_eq!(Wanted::scheme(public.kem()).public_key(public.to_pem().unwrap().as_bytes()).as_ref(), Ok(&public));
     let Key::Secret(key) = &file.key else { return "public key accepted" };
 
     assert_eq!(key.to_seed().is_some(), file.form != Form::Expanded);
@@ -107,7 +113,7 @@ fn label_and_bytes(key: &SecretKey, form: Form) -> (String, Vec<u8>) {
             let signed = field(0x30, &[&[0xa0, 3, 2, 1, 2], &[2, 1, 1], algorithm, &empty, &empty, &empty, &spki]);
             ("CERTIFICATE".into(), field(0x30, &[&signed, algorithm, &[3, 1, 0]]))
         }
-        Form::Both if key.kem().name() != "X-Wing" => {
+        Form::Both if key.kem().name().starts_with("ML-KEM") => {
             let both = field(0x30, &[&field(4, &[&key.to_seed().unwrap()]), &field(4, &[&key.to_bytes()])]);
             let attached = field(0x81, &[&[0], public.as_ref()]);
             ("PRIVATE KEY".into(), field(0x30, &[&[2, 1, 1], algorithm, &field(4, &[&both]), &attached]))

@@ -19,6 +19,7 @@ mod names;
 mod openssl_config;
 mod probe;
 mod schemes;
+mod sealed;
 pub mod seeds;
 mod stored_keys;
 mod tls;
@@ -31,6 +32,7 @@ pub use messages::messages;
 pub use names::names;
 pub use openssl_config::openssl_config;
 pub use probe::probe;
+pub use sealed::sealed;
 pub use stored_keys::stored_keys;
 
 /// How far a case got, in a few words.

@@ -48,6 +48,7 @@ seeded! {
     stored_keys, 600: "secret key accepted, secret key refused, public key accepted, public key refused, \
         seed accepted, seed refused, plaintext refused, decrypted, not decrypted";
     key_files, 600: "secret key accepted, public key accepted, file refused, key refused";
+    sealed, 400: "opened, not authentic, too short";
     circuits, 150: "agreed, request refused, reply refused";
     circuits_v2, 150: "agreed, request refused, reply refused";
     c_api, 600: "failed, described, encapsulated, decapsulated, derived, responded, finished, private key used, \

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::Read;
 
+use latkex::key_file::Wanted;
 use latkex::{Kem, ParsedPublicKey, SecretKey};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 
@@ -10,7 +11,7 @@ use crate::folder::Folder;
 use crate::program::finish;
 
 /// The exit status, and what a terminal on standard output was shown.
-fn in_terminal(folder: &Folder, line: &str) -> (Option<i32>, String) {
+pub fn in_terminal(folder: &Folder, line: &str) -> (Option<i32>, String) {
     let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
     grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
     let name = ptsname(&screen, []).unwrap().into_string().unwrap();
@@ -29,17 +30,38 @@ fn every_reusable_scheme_goes_round_and_agrees_with_the_library() {
         assert_eq!(warnings.is_empty(), kem.status() == latkex::Status::Standard, "{warnings}");
         assert_eq!(warnings.contains("falls far short of the 128 bits"), kem.name() == "ees443ep1", "{warnings}");
         let public = folder.succeed(&format!("key public {kem}")).stdout;
-        let encapsulate = "key encapsulate - --ciphertext ciphertext --secret sent --force";
-        assert_eq!(folder.feed(encapsulate, &public).status, Some(0));
+        let encapsulate = format!("key encapsulate - --scheme {kem} --ciphertext ciphertext --secret sent --force");
+        assert_eq!(folder.feed(&encapsulate, &public).status, Some(0));
         let decapsulate = format!("key decapsulate {kem} --ciphertext - --secret received --force");
         assert_eq!(folder.feed(&decapsulate, folder.read("ciphertext")).status, Some(0));
 
         let key = SecretKey::from_pem(&folder.read(kem.name())).unwrap();
-        assert_eq!(ParsedPublicKey::from_pem(public.as_bytes()).unwrap(), key.public_key());
+        assert_eq!(Wanted::scheme(&kem).public_key(public.as_bytes()).unwrap(), key.public_key());
         assert_eq!(key.decapsulate(&folder.read("ciphertext")).unwrap().as_ref(), folder.read("sent"));
         assert_eq!(folder.read("received"), folder.read("sent"));
         assert_eq!([kem.name(), "sent", "received"].map(|name| folder.mode(name)), [0o600; 3]);
     }
+}
+
+#[test]
+fn a_public_key_of_a_research_scheme_is_used_only_when_it_is_named() {
+    let folder = Folder::with_key("");
+    folder.succeed("key generate ees443ep1 --out ntru");
+    folder.succeed("key public ntru --out peer");
+    let encapsulate = "key encapsulate --ciphertext new --secret new-secret";
+    for command in [encapsulate, "key public", "key seal"] {
+        folder.refuse(
+            &format!("{command} peer"),
+            1,
+            "ees443ep1, a research scheme, which is read only when you name it",
+        );
+    }
+    for command in [encapsulate, "key public", "key show", "key decapsulate --ciphertext ciphertext --secret new"] {
+        folder.refuse(&format!("{command} key --scheme ML-KEM-768"), 1, "for X-Wing, not for ML-KEM-768");
+        folder.refuse(&format!("{command} ntru --scheme X-Wing"), 1, "for ees443ep1, not for X-Wing");
+    }
+    assert_eq!(folder.succeed("key show peer --json").json(0)["status"], "research");
+    folder.succeed(&format!("{encapsulate} peer --scheme ees443ep1"));
 }
 
 #[test]

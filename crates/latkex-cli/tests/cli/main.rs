@@ -11,6 +11,7 @@ mod papers;
 mod probe;
 mod program;
 mod reports;
+mod sealed;
 mod serve;
 mod status;
 mod strength;

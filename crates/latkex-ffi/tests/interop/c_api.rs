@@ -77,7 +77,7 @@ fn valgrind_finds_no_error_in_the_examples_or_the_tests() -> Result<()> {
         let shared = format!("{shared} -Wl,-rpath,{}/lib", prefix.display());
         under_valgrind("examples/example.c", &archive, None)?;
         under_valgrind("examples/stored_key.c", &shared, Some("key.pem"))?;
-        let sources = ["examples/example.c", "tests/api.c", "tests/keys.c", "tests/handshake_v2.c"];
+        let sources = ["examples/example.c", "tests/api.c", "tests/keys.c", "tests/sealed.c", "tests/handshake_v2.c"];
         sources.into_iter().try_for_each(|source| under_valgrind(source, &shared, None))
     })
 }

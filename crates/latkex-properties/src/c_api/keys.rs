@@ -3,6 +3,7 @@
 use std::ptr::null_mut;
 use std::slice;
 
+use latkex::key_file::Wanted;
 use latkex::{Error, ParsedPublicKey, SecretKey};
 use latkex_ffi::Status::*;
 use latkex_ffi::*;
@@ -110,9 +111,15 @@ pub fn public_key(choices: &mut Choices) -> Option<Reached> {
     let is_file = form < 2;
     let mut input = Buffer::input(choices, &stored, if is_file { stored.len() } else { original.as_ref().len() });
     let (status, allowed, model) = if is_file {
-        let model = ParsedPublicKey::from_file_contents(&stored);
-        // SAFETY: the buffer is null or has its length.
-        let status = unsafe { latkex_public_key_from_file_contents(input.pointer(), input.len, &mut key.0) };
+        let is_named = !choices.flag();
+        let model = Wanted { scheme: is_named.then_some(original.kem()), encoding: None }.public_key(&stored);
+        // SAFETY: the scheme is live, and the buffer is null or has its length.
+        let status = unsafe {
+            match is_named {
+                true => latkex_public_key_from_file_contents_for(kem.0, input.pointer(), input.len, &mut key.0),
+                false => latkex_public_key_from_file_contents(input.pointer(), input.len, &mut key.0),
+            }
+        };
         (status, key_verdict(&model), model)
     } else {
         let model = ParsedPublicKey::from_bytes(original.kem(), &stored);

@@ -127,18 +127,17 @@ fn decapsulate(choices: &mut Choices) -> Option<Reached> {
 
 fn derive_key(choices: &mut Choices) -> Option<Reached> {
     let (kem, handle) = kem(choices);
-    let [mut shared, mut public, mut reply] = [kem.shared_secret_len(), kem.public_key_len(), kem.ciphertext_len()]
-        .map(|len| {
-            let bytes = choices.damage(vec![1; len]);
-            Buffer::input(choices, &bytes, len)
-        });
+    let inputs = [kem.shared_secret_len(), kem.public_key_len(), kem.ciphertext_len()]
+        .map(|len| (choices.damage(vec![1; len]), len));
+    let verdict = if inputs[0].0.iter().all(|&byte| byte == 0) { LATKEX_BAD_KEY } else { LATKEX_OK };
+    let [mut shared, mut public, mut reply] = inputs.map(|(bytes, len)| Buffer::input(choices, &bytes, len));
     let (context, mut key) = (choices.bytes(32), Buffer::keys(choices));
     let (s, p, r, c, k) = (shared.pointer(), public.pointer(), reply.pointer(), context.as_ptr(), key.pointer());
     // SAFETY: the handle is live, and each buffer is null or has its length.
     let status = unsafe {
         latkex_derive_key(handle.0, s, shared.len, p, public.len, r, reply.len, c, context.len(), k, key.len)
     };
-    succeeded(status, &[LATKEX_OK], &[&shared, &public, &reply, &key]).then_some(())?;
+    succeeded(status, &[verdict], &[&shared, &public, &reply, &key]).then_some(())?;
     let (shared, mut expected) = (SharedSecret::from_bytes(shared.bytes()), vec![0; key.len]);
     kem.derive_key(&shared, public.bytes(), reply.bytes(), context, &mut expected).unwrap();
     assert_eq!(key.bytes(), expected);

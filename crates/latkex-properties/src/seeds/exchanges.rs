@@ -60,3 +60,15 @@ pub fn stored_keys() -> Vec<Seed> {
     }
     seeds
 }
+
+pub fn sealed() -> Vec<Seed> {
+    let mut seeds = Vec::new();
+    for scheme in 0..crate::sealed::SCHEMES.len() {
+        // The KDFs and the AEADs are three each.
+        for algorithm in 0..3 {
+            let suite = Script::new().pick(scheme).pick(algorithm).pick(algorithm).rng();
+            seeds.push(suite.bytes(b"a text to repeat").pick(20).bytes(b"info").bytes(b"aad").rng().reaching("opened"));
+        }
+    }
+    seeds
+}

@@ -14,7 +14,7 @@ const PLAIN_BYTES: u8 = 7;
 pub fn seeds() -> Vec<Seed> {
     let mut seeds = Vec::new();
     for (scheme, name) in SCHEMES.into_iter().enumerate() {
-        let has_der = name == "X-Wing" || name.starts_with("ML-KEM");
+        let has_der = !["ees443ep1", "FrodoKEM-640-AES"].contains(&name);
         for (index, form) in FORMS.into_iter().enumerate() {
             let is_public = matches!(form, Form::Public | Form::Certificate);
             let ending = if is_public { "public key accepted" } else { "secret key accepted" };

@@ -39,5 +39,6 @@ pub const TARGETS: &[Target] = &[
     Target { name: "names", check: crate::names, seeds: names::seeds },
     Target { name: "openssl_config", check: crate::openssl_config, seeds: openssl_config::seeds },
     Target { name: "probe", check: crate::probe, seeds: probe::seeds },
+    Target { name: "sealed", check: crate::sealed, seeds: exchanges::sealed },
     Target { name: "stored_keys", check: crate::stored_keys, seeds: exchanges::stored_keys },
 ];

@@ -152,3 +152,15 @@ fn a_failing_generator_is_an_error() {
     let stuck = kem("p256_newhope2016").generate_with_rng(&mut Replay::new(&[0; 100_000])).unwrap_err();
     assert!(stuck.to_string().contains("no usable curve scalar"));
 }
+
+#[test]
+fn no_key_is_derived_from_zeros() {
+    for kem in Kem::all() {
+        let (public, ciphertext, mut key) = (vec![0; kem.public_key_len()], vec![0; kem.ciphertext_len()], [7; 32]);
+        let mut secret = vec![0; kem.shared_secret_len()];
+        let outcome = kem.derive_key(&latkex::SharedSecret::from_bytes(&secret), &public, &ciphertext, b"", &mut key);
+        assert_eq!((outcome, key), (Err(Error::ZeroSecret), [7; 32]), "{kem}");
+        *secret.last_mut().unwrap() = 1;
+        kem.derive_key(&latkex::SharedSecret::from_bytes(&secret), &public, &ciphertext, b"", &mut key).unwrap();
+    }
+}

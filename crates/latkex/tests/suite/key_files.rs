@@ -1,8 +1,9 @@
 //! Key files: what is written, and what happens to the files that people bring.
 
 use crate::{Seeded, kem};
+use aws_lc_rs::digest::{SHA256, digest};
 use base64ct::{Base64, Encoding as _};
-use latkex::key_file::{self, Encoding, Form, LONGEST_FILE, Problem};
+use latkex::key_file::{self, Encoding, Form, LONGEST_FILE, Problem, Wanted};
 use latkex::{Error, Input, Kem, ParsedPublicKey, SecretKey};
 
 const ML_KEM_768: &str = "608648016503040402";
@@ -64,8 +65,9 @@ fn every_reusable_scheme_survives_its_files_in_every_form() {
         let generated = key(kem.name());
         let imported = SecretKey::from_bytes(&kem, &generated.to_bytes()).unwrap();
         let public = generated.public_key();
-        let has_der = kem.name().starts_with("ML-KEM") || kem.name() == "X-Wing";
-        let own = if has_der { String::new() } else { format!("LATKEX {} ", kem.name().to_uppercase()) };
+        let has_der = !kem.name().starts_with("FrodoKEM-640") && !kem.name().starts_with("ees");
+        let has_standard_pem = kem.name().starts_with("ML-KEM") || kem.name() == "X-Wing";
+        let own = if has_standard_pem { String::new() } else { format!("LATKEX {} ", kem.name().to_uppercase()) };
 
         for key in [generated, imported] {
             let text = key.to_pem();
@@ -76,13 +78,13 @@ fn every_reusable_scheme_survives_its_files_in_every_form() {
             assert_eq!((file.form, file.encoding), (form, Encoding::Pem), "{kem}");
             assert_eq!(SecretKey::from_pem(text.as_bytes()).unwrap().to_bytes(), key.to_bytes(), "{kem}");
             match key.to_der() {
-                Ok(der) => assert_eq!(SecretKey::from_der(&der).unwrap().to_pem(), text),
+                Ok(der) => assert_eq!(SecretKey::from_der(&der).unwrap().to_bytes(), key.to_bytes()),
                 Err(error) => assert!(!has_der && error.to_string().contains("PEM only")),
             }
         }
         let text = public.to_pem().unwrap();
         assert!(text.starts_with(&format!("-----BEGIN {own}PUBLIC KEY-----\n")), "{kem}");
-        assert_eq!(ParsedPublicKey::from_pem(text.as_bytes()).unwrap(), public);
+        assert_eq!(Wanted::scheme(&kem).public_key(text.as_bytes()).unwrap(), public);
         assert_eq!(public.to_der().and_then(|der| ParsedPublicKey::from_der(&der)).ok(), has_der.then_some(public));
     }
 }
@@ -97,7 +99,7 @@ fn the_der_is_that_of_the_standards() {
 
     let der = spki(X_WING, x_wing.public_key().as_ref());
     assert_eq!(x_wing.public_key().to_der().unwrap(), der);
-    assert_eq!(x_wing.public_key().fingerprint(), aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, &der).as_ref());
+    assert_eq!(x_wing.public_key().fingerprint(), digest(&SHA256, &der).as_ref());
 }
 
 #[test]
@@ -199,7 +201,7 @@ fn damage_is_named() {
         ([&der[..], &[0]].concat(), "more after its end"),
         (pem("PUBLIC KEY", &der).into(), "SubjectPublicKeyInfo"),
         (pem("CERTIFICATE", &der).into(), "X.509"),
-        (pkcs8(ML_KEM_768, &seed), "three forms"),
+        (pkcs8(ML_KEM_768, &seed[1..]), "three forms"),
         (field(0x30, &[&[2, 1, 0], &with_null, &field(4, &[&field(0x80, &[&seed])])]), "parameters"),
         (field(0x30, &[&algorithm(ML_KEM_768), &spare_bits]), "whole number of bytes"),
     ];
@@ -210,11 +212,72 @@ fn damage_is_named() {
 }
 
 #[test]
-fn the_form_is_told_by_its_tag_and_never_by_its_length() {
-    let key = key("ML-KEM-768");
-    for (tag, value, expected) in [(0x80, key.to_bytes(), 64), (4, key.to_seed().unwrap(), 2400)] {
-        let error = SecretKey::from_der(&pkcs8(ML_KEM_768, &field(tag, &[&value]))).unwrap_err();
-        assert_eq!(error, Error::Length { input: Input::SecretKey, expected, actual: value.len() });
+fn the_forms_from_before_the_standards_give_the_same_key() {
+    for (name, oid) in [("ML-KEM-512", "608648016503040401"), ("ML-KEM-768", ML_KEM_768)] {
+        // These seeds begin as a standard form does.
+        for start in [[0x80, 62], [4, 62], [0x30, 62], [0x80, 64]] {
+            let seed = [&start[..], &[7; 62]].concat();
+            let key = SecretKey::from_seed(&kem(name), &seed).unwrap();
+            let old = [(field(4, &[&seed]), Form::Seed), (seed, Form::Seed), (key.to_bytes().to_vec(), Form::Expanded)];
+            for (private_key, form) in old {
+                let der = pkcs8(oid, &private_key);
+                assert_eq!(key_file::read(&der).unwrap().form, form);
+                assert_eq!(SecretKey::from_der(&der).unwrap().to_bytes(), key.to_bytes());
+            }
+        }
+    }
+    let key = key("X-Wing");
+    let (secret, public) = (key.to_der().unwrap(), key.public_key().to_der().unwrap());
+    let file = pem("X-WING PRIVATE KEY", &secret) + &pem("X-WING PUBLIC KEY", &public);
+    assert_eq!(SecretKey::from_pem(file.as_bytes()).unwrap().to_pem(), key.to_pem());
+    assert_eq!(ParsedPublicKey::from_pem(file.as_bytes()).unwrap(), key.public_key());
+}
+
+#[test]
+fn an_expanded_key_does_not_pass_under_the_tag_of_a_seed() {
+    let der = pkcs8(ML_KEM_768, &field(0x80, &[&key("ML-KEM-768").to_bytes()]));
+    assert_eq!(SecretKey::from_der(&der).unwrap_err(), Error::ExpandedNotSeed(2400));
+}
+
+#[test]
+fn frodo_kem_has_the_der_of_iso_and_its_own_pem_and_fingerprint() {
+    let oid = |last: u8| format!("28818c71020207{last:02x}");
+    for (last, set) in [(1, "976-SHAKE"), (2, "1344-SHAKE"), (5, "976-AES"), (6, "1344-AES")] {
+        let key = key(&format!("FrodoKEM-{set}"));
+        let public = key.public_key();
+        let (secret_der, public_der) =
+            (pkcs8(&oid(last), &field(4, &[&key.to_bytes()])), spki(&oid(last), public.as_ref()));
+        assert!(*key.to_der().unwrap() == secret_der && public.to_der().unwrap() == public_der, "{set}");
+
+        let file = pem("PRIVATE KEY", &secret_der) + &pem("CERTIFICATE", &certificate(&[], &public_der));
+        assert_eq!(SecretKey::from_pem(file.as_bytes()).unwrap().to_bytes(), key.to_bytes());
+        assert_eq!(ParsedPublicKey::from_pem(file.as_bytes()).unwrap(), public);
+        assert_eq!(public.fingerprint(), digest(&SHA256, public.as_ref()).as_ref());
+
+        assert_eq!(problem(pkcs8(&oid(last + 2), &field(4, &[&key.to_bytes()]))), Problem::OneUseKey);
+        assert_eq!(problem(spki(&oid(last + 2), public.as_ref())), Problem::OneUseKey);
+    }
+}
+
+#[test]
+fn a_file_chooses_no_research_scheme_and_a_caller_can_insist_on_any() {
+    let other = kem("ML-KEM-512");
+    for kem in Kem::all().filter(|kem| kem.is_reusable() && *kem != other) {
+        let key = key(kem.name());
+        let (secret, public) = (key.to_pem(), key.public_key().to_pem().unwrap());
+        let (secret, public) = (secret.as_bytes(), public.as_bytes());
+
+        let unnamed = kem.name().starts_with("ees").then(|| Problem::SchemeNotNamed(kem.to_string()).into());
+        assert_eq!(ParsedPublicKey::from_pem(public).err(), unnamed);
+        assert_eq!(ParsedPublicKey::from_file_contents(public).err(), unnamed);
+        assert_eq!(key_file::read(public).err(), unnamed);
+        assert_eq!(SecretKey::from_pem(secret).unwrap().kem(), &kem);
+
+        assert_eq!(Wanted::scheme(&kem).public_key(public).unwrap(), key.public_key());
+        assert_eq!(Wanted::scheme(&kem).secret_key(secret).unwrap().kem(), &kem);
+        let mismatch = Error::from(Problem::OtherScheme { found: kem.to_string(), named: other.to_string() });
+        assert_eq!(Wanted::scheme(&other).public_key(public).unwrap_err(), mismatch);
+        assert_eq!(Wanted::scheme(&other).secret_key(secret).unwrap_err(), mismatch);
     }
 }
 

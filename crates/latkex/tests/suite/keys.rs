@@ -24,8 +24,9 @@ fn survives_storage<S: keys::Seeded>() {
             assert_eq!(copy.decapsulate(ciphertext.as_ref()).unwrap(), sent);
         }
     }
-    assert!(matches!(DecapsulationKey::<S>::from_bytes(&seed), Err(Error::Length { .. })));
-    assert!(matches!(DecapsulationKey::<S>::from_seed(&full), Err(Error::Length { .. })));
+    assert!(DecapsulationKey::<S>::from_bytes(&seed).unwrap_err().to_string().ends_with("try from_seed"));
+    assert!(DecapsulationKey::<S>::from_seed(&full).unwrap_err().to_string().ends_with("try from_bytes"));
+    assert!(matches!(DecapsulationKey::<S>::from_bytes(&seed[1..]), Err(Error::Length { .. })));
     assert!(matches!(EncapsulationKey::<S>::from_bytes(&full), Err(Error::Length { .. })));
 
     let is_ml_kem = S::kem().name().starts_with("ML");
@@ -43,10 +44,39 @@ fn speaks_the_kem_traits<S: ParameterSet + kem::FromSeed>() {
     assert_ne!(S::from_seed(&Default::default()).1, public);
 }
 
+fn round_trips_through_the_kem_traits<S: keys::Seeded>()
+where
+    DecapsulationKey<S>: kem::KeyExport + kem::KeyInit,
+{
+    use kem::{KeyExport, KeyInit};
+    let key = key::<S>();
+    let seed = KeyExport::to_bytes(&key);
+    assert_eq!(seed[..], key.to_seed().unwrap()[..]);
+    let from_slices = [&seed[..], &key.to_bytes()].map(|bytes| DecapsulationKey::<S>::new_from_slice(bytes).unwrap());
+    for copy in from_slices.into_iter().chain([KeyInit::new(&seed)]) {
+        assert_eq!(copy.to_bytes(), key.to_bytes());
+    }
+    assert!(DecapsulationKey::<S>::new_from_slice(&seed[1..]).is_err());
+}
+
+#[test]
+fn an_exported_key_is_the_ml_kem_crates_and_back() {
+    use kem::{KeyExport, KeyInit};
+    let ours = key::<MlKem768>();
+    let theirs = ml_kem::DecapsulationKey::<ml_kem::MlKem768>::new(&KeyExport::to_bytes(&ours));
+    assert_eq!(theirs.encapsulation_key().to_bytes(), ours.encapsulation_key().to_bytes());
+    assert_eq!(<DecapsulationKey<MlKem768> as KeyInit>::new(&theirs.to_bytes()).to_bytes(), ours.to_bytes());
+    round_trips_through_the_kem_traits::<XWing>();
+}
+
 #[test]
 fn keys_survive_storage_and_speak_the_kem_traits() {
     macro_rules! check {
-        ($($set:ty),+) => {$( survives_storage::<$set>(); speaks_the_kem_traits::<$set>(); )+};
+        ($($set:ty),+) => {$(
+            survives_storage::<$set>();
+            speaks_the_kem_traits::<$set>();
+            round_trips_through_the_kem_traits::<$set>();
+        )+};
     }
     check!(MlKem512, MlKem768, MlKem1024, FrodoKem640Aes, FrodoKem640Shake);
     check!(FrodoKem976Aes, FrodoKem976Shake, FrodoKem1344Aes, FrodoKem1344Shake);

@@ -13,6 +13,7 @@ mod options;
 mod peers;
 mod released_keys;
 mod run_time_keys;
+mod sealed;
 mod transcript;
 mod x_wing;
 

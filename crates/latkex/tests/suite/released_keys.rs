@@ -6,7 +6,7 @@
 //! | `format-2` | ce593dd | key files from `latkex key`: `key` and `pub` |
 
 use latkex::keys::{self, DecapsulationKey, ParameterSet};
-use latkex::{Kem, ParsedPublicKey, SecretKey};
+use latkex::{Kem, SecretKey, key_file::Wanted};
 use std::{fs, path::Path};
 
 fn stored(format: u8, kem: &Kem, part: &str) -> Vec<u8> {
@@ -54,7 +54,7 @@ fn key_files_open_whole() {
         let [secret_file, public_file] = ["key", "pub"].map(|part| stored(2, &kem, part));
         let key = SecretKey::from_file_contents(&secret_file).unwrap();
         assert_eq!(key.kem(), &kem);
-        assert_eq!(key.public_key(), ParsedPublicKey::from_file_contents(&public_file).unwrap());
+        assert_eq!(key.public_key(), Wanted::scheme(&kem).public_key(&public_file).unwrap());
         assert_decapsulates(2, &key);
 
         let written_again = if is_der { key.to_der().unwrap().to_vec() } else { key.to_pem().as_bytes().to_vec() };

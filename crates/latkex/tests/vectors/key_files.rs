@@ -51,3 +51,22 @@ fn the_four_bad_examples_are_refused_for_their_own_faults() {
         assert_eq!(&error, fault, "file {number}");
     }
 }
+
+#[test]
+#[ignore = "needs LATKEX_VECTORS"]
+fn bouncy_castles_frodo_kem_files_are_read_and_written_byte_for_byte() {
+    for scheme in ["FrodoKEM-976-AES", "FrodoKEM-1344-SHAKE"] {
+        let [secret, certificate, ciphertext, shared] = ["priv.der", "ee.der", "ciphertext.bin", "ss.bin"]
+            .map(|ending| crate::read(&format!("frodokem-iso/{scheme}.{ending}")));
+        let key = SecretKey::from_der(&secret).unwrap();
+        assert_eq!(key.kem().name(), scheme);
+        assert!(*key.to_der().unwrap() == secret, "{scheme}");
+        assert_eq!(ParsedPublicKey::from_der(&certificate).unwrap(), key.public_key());
+        let spki = key.public_key().to_der().unwrap();
+        assert!(certificate.windows(spki.len()).any(|part| part == spki), "{scheme}");
+        crate::on_every_backend(|backend| {
+            let key = SecretKey::from_bytes(&backend.run(key.kem()), &key.to_bytes()).unwrap();
+            assert_eq!(key.decapsulate(&ciphertext).unwrap().as_ref(), shared, "{scheme}");
+        });
+    }
+}

@@ -3,6 +3,7 @@
 //! `LATKEX_VECTORS=DIR cargo test --workspace --release --test vectors -- --ignored`
 
 mod frodo_kem;
+mod hpke;
 mod key_files;
 mod ml_kem;
 mod ntru;

@@ -2,7 +2,7 @@
 #![allow(unsafe_code, reason = "this calls a C boundary")]
 
 use std::ffi::CString;
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 use std::slice;
 
 use latkex::Kem;
@@ -10,6 +10,7 @@ use latkex_ffi::*;
 use latkex_kernels::secret::{SecretVec, declassify};
 
 use super::circuits::{MESSAGE_LEN, send_request};
+use super::sealed::TEXT_LEN;
 use crate::Session;
 
 /// Calls a function as a step, which must succeed. A buffer in brackets stands for its pointer and its length.
@@ -54,7 +55,8 @@ pub fn exchange(scheme: &Kem, session: &mut Session) {
     unsafe { latkex_kem_free(kem) };
 }
 
-/// A key passes through each of its forms in turn, and what is read from the last decapsulates. The scheme has them all.
+/// A key passes through each of its forms in turn, and what is read from the last decapsulates and opens. The scheme has
+/// them all.
 pub fn stored_key(scheme: &Kem, session: &mut Session) {
     let (name, mut kem, mut public) = (CString::new(scheme.name()).unwrap(), null_mut(), null_mut());
     let (mut keys, mut forms, mut raw) = ([null_mut(); 5], [null_mut(); 4], null_mut());
@@ -87,12 +89,19 @@ pub fn stored_key(scheme: &Kem, session: &mut Session) {
     session.send(&ciphertext);
     step!(session, latkex_private_key_decapsulate({ keys[4] }, [ciphertext], [received]));
     assert!(session.same(&sent, &received));
+
+    let (mut text, mut info, [mut sealed, mut opened]) = (session.draw(TEXT_LEN), *b"test", [null_mut(); 2]);
+    step!(session, latkex_public_key_seal(public, [text], [info], { null() }, { &mut sealed }));
+    let mut message = contents(sealed).to_vec();
+    session.send(&message);
+    step!(session, latkex_private_key_open({ keys[4] }, [message], [info], { null() }, { &mut opened }));
+    assert!(session.same(&text, contents(opened)));
     session.keep_secret(seed);
     session.keep_secret(full);
 
     // SAFETY: each handle is live, and freed once.
     unsafe {
-        for form in forms {
+        for form in forms.into_iter().chain([sealed, opened]) {
             session.step("latkex_bytes_free", || latkex_bytes_free(form));
         }
         for key in keys {

@@ -6,12 +6,14 @@ mod exchanges;
 mod hazmat;
 mod key_files;
 mod public_keys;
+mod sealed;
 mod stored_keys;
 mod tls;
 
 use std::str::FromStr;
 
 use latkex::hazmat::Backend;
+use latkex::hpke::{Aead, Context, Kdf};
 use latkex::keys::{self, ParameterSet};
 use latkex::{Kem, Parameters};
 use latkex_onion::{Handshake, v2};
@@ -95,6 +97,7 @@ pub fn cases(backend: Backend, scope: Scope) -> Vec<Case> {
     let mut cases = exchange_cases(backend, scope);
     cases.extend(stored_key_cases(backend, scope));
     cases.extend(key_file_cases(backend));
+    cases.extend(sealed_cases(backend));
     cases.extend(circuit_cases(backend));
     cases.extend(hazmat::cases(backend));
     cases.extend(adapter_cases(scope));
@@ -157,6 +160,19 @@ fn key_file_cases(backend: Backend) -> [Case; 5] {
         case("expanded file", "ML-KEM-512", key_files::expanded),
         case("double file", "ML-KEM-768", key_files::both),
     ]
+}
+
+/// Each KDF and each AEAD. The KEMs are the business of the cases above.
+fn sealed_cases(backend: Backend) -> [Case; 3] {
+    let suites = [
+        ("X-Wing", Kdf::HkdfSha256, Aead::ChaCha20Poly1305),
+        ("ML-KEM-512", Kdf::HkdfSha384, Aead::Aes128Gcm),
+        ("ML-KEM-512", Kdf::HkdfSha512, Aead::Aes256Gcm),
+    ];
+    suites.map(|(name, kdf, aead)| {
+        let (kem, context) = (named(backend, name), Context { info: b"info", aad: b"aad", kdf, aead });
+        Case::new("sealed", &format!("{name} {aead}"), move |session| sealed::seal_and_open(&kem, &context, session))
+    })
 }
 
 fn circuit_cases(backend: Backend) -> impl Iterator<Item = Case> {

@@ -1,5 +1,6 @@
 //! Operations that handle no secret. They too must fit a small stack.
 
+use latkex::key_file::Wanted;
 use latkex::{Kem, ParsedPublicKey};
 
 use crate::{Seeded, Session};
@@ -13,7 +14,7 @@ pub fn parse_and_write(kem: &Kem, session: &mut Session) {
     let parsed = session.step("from_bytes", || ParsedPublicKey::from_bytes(kem, public.as_ref())).unwrap();
     session.step("fingerprint", || parsed.fingerprint());
     if let Ok(text) = session.step("to_pem", || parsed.to_pem()) {
-        session.step("from_pem", || ParsedPublicKey::from_pem(text.as_bytes())).unwrap();
+        session.step("from_pem", || Wanted::scheme(kem).public_key(text.as_bytes())).unwrap();
     }
     session.step("drop", || drop(parsed));
 }

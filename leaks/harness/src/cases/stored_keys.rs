@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use getrandom::SysRng;
-use kem::{Decapsulate, Encapsulate, Generate};
+use kem::{Decapsulate, Encapsulate, Generate, KeyExport};
 use latkex::hazmat::Backend;
 use latkex::keys::{DecapsulationKey, EncapsulationKey, Encrypting, ParameterSet, Seeded};
 use latkex::rand_core::UnwrapErr;
@@ -82,12 +82,13 @@ pub fn encrypt<S: Encrypting>(backend: Backend, session: &mut Session) {
 pub fn traits<S>(_: Backend, session: &mut Session)
 where
     S: ParameterSet + kem::Kem,
-    DecapsulationKey<S>: Generate + Decapsulate<Kem = S>,
+    DecapsulationKey<S>: Generate + KeyExport + Decapsulate<Kem = S>,
     EncapsulationKey<S>: Encapsulate<Kem = S>,
 {
     let key = session.step("generate", || DecapsulationKey::<S>::try_generate_from_rng(&mut SysRng)).unwrap();
     let public = key.encapsulation_key();
     session.send_key(key.kem(), public.as_ref());
+    session.step("export", || wipe(black_box(&mut KeyExport::to_bytes(&key))));
     let mut ciphertext = vec![0; key.kem().ciphertext_len()];
     session.step("encapsulate", || {
         let mut pair = Encapsulate::encapsulate_with_rng(public, &mut UnwrapErr(SysRng));

@@ -17,8 +17,8 @@ fn every_scheme_gives_its_long_series_of_answers() -> Result<()> {
 
 #[test]
 #[ignore = "needs the oldest Rust"]
-fn the_library_and_its_key_files_compile_without_std() -> Result<()> {
-    let without_std = ["--package", "latkex", "--no-default-features", "--features", "kem,key-files"];
+fn the_library_and_its_features_compile_without_std() -> Result<()> {
+    let without_std = ["--package", "latkex", "--no-default-features", "--features", "hpke,kem,key-files"];
     // The vector code has conditions of its own, which WebAssembly never meets.
     cargo("check", X86_64)?.args(["--target", AARCH64]).args(without_std).run()?;
     // This target has no `std` that a dependency could bring in. A release build shares `core` with the firmware.

@@ -9,6 +9,7 @@ use core::hint::black_box;
 use cortex_m_semihosting::hio;
 use firmware::exchange::{Counter, or_panic};
 use firmware::stack::words_left_by;
+use latkex::hpke::{Aead, Context, Kdf};
 use latkex::{Kem, Parameters, SecretKey};
 
 /// The routine that writes the zeros saves a few registers below them.
@@ -26,6 +27,7 @@ fn main() -> ! {
                 check_stored_key(&kem);
             }
         }
+        check_sealing(&Kem::default_for_stored_keys());
         [0; 4]
     })
 }
@@ -56,6 +58,17 @@ fn check_stored_key(kem: &Kem) {
     let public = wiped(kem, "take the public key", || key.public_key());
     let (ciphertext, _) = wiped(kem, "encapsulate to a parsed key", || or_panic(public.encapsulate_with_rng(rng)));
     wiped(kem, "decapsulate with a stored key", || or_panic(key.decapsulate(ciphertext.as_ref())));
+}
+
+fn check_sealing(kem: &Kem) {
+    let (rng, text) = (&mut Counter::default(), [7; 100]);
+    let key = or_panic(SecretKey::generate_with_rng(kem, rng));
+    let public = key.public_key();
+    for (&kdf, &aead) in Kdf::ALL.iter().zip(Aead::ALL) {
+        let context = Context { kdf, aead, ..Context::default() };
+        let sealed = wiped(kem, "seal", || or_panic(public.seal_with_rng(&text, &context, rng)));
+        assert!(*wiped(kem, "open", || or_panic(key.open(&sealed, &context))) == text);
+    }
 }
 
 fn wiped<R>(kem: &Kem, step: &str, operation: impl FnOnce() -> R) -> R {
