@@ -30,14 +30,43 @@ const CASES: &[(&str, u64, &str)] = &[
     ("failure, NewHope", 1000, "failure newhope"),
     ("failure, BCNS", 1000, "failure bcns"),
     ("the whole catalogue", 3000, ""),
-    ("search, challenge", 5000, "search --classical 64 --key-bits 64 --random-bits 8 --width 8"),
-    ("search, classical", 5000, "search --classical 128 --key-bits 128 --random-bits 12 --width 8"),
-    ("search, recommended", 5000, "search --classical 128 --quantum 128 --random-bits 12"),
-    ("search, paranoid", 5000, "search --classical 128 --quantum 128 --plausible 128"),
-    ("search, challenge, any width", 5000, "search --classical 64 --key-bits 64 --random-bits 8"),
-    ("search, classical, any width", 5000, "search --classical 128 --key-bits 128 --random-bits 12"),
-    ("search, all draws, 12 bits", 5000, "search --classical 128 --quantum 128 --random-bits 12 --all-draws"),
-    ("search, all draws, 16 bits", 5000, "search --classical 128 --quantum 128 --all-draws"),
+    (
+        "search, challenge",
+        5000,
+        "search --classical 64 --key-bits 64 --random-bits 8 --width 8 --model frodo --paper-draws --n 256..896",
+    ),
+    (
+        "search, classical",
+        5000,
+        "search --classical 128 --key-bits 128 --random-bits 12 --width 8 --model frodo --paper-draws --n 256..896",
+    ),
+    (
+        "search, recommended",
+        5000,
+        "search --classical 128 --quantum 128 --random-bits 12 --model frodo --paper-draws --n 256..896",
+    ),
+    (
+        "search, paranoid",
+        5000,
+        "search --classical 128 --quantum 128 --plausible 128 --model frodo --paper-draws --n 256..896",
+    ),
+    (
+        "search, challenge, any width",
+        5000,
+        "search --classical 64 --key-bits 64 --random-bits 8 --model frodo --paper-draws --n 256..896",
+    ),
+    (
+        "search, classical, any width",
+        5000,
+        "search --classical 128 --key-bits 128 --random-bits 12 --model frodo --paper-draws --n 256..896",
+    ),
+    (
+        "search, all draws, 12 bits",
+        5000,
+        "search --classical 128 --quantum 128 --random-bits 12 --all-draws --model frodo --n 256..896",
+    ),
+    ("search, all draws, 16 bits", 5000, "search --classical 128 --quantum 128 --all-draws --model frodo --n 256..896"),
+    ("search, default, quantum 192", 5000, "search --quantum 192"),
 ];
 
 pub fn run() -> Result<()> {

@@ -9,6 +9,7 @@ mod measure;
 mod parsed_keys;
 mod python;
 mod rustls;
+mod seal;
 mod status;
 mod tls;
 mod x25519;
@@ -55,6 +56,8 @@ enum Benchmark {
     },
     /// The Python package, beside Rust and other packages
     Python(python::Options),
+    /// Sealed messages in Rust, C, Python and the program, beside other libraries
+    Seal(seal::Options),
     /// Time and peak memory of latkex estimate
     Estimate,
     /// latkex probe on 10,000 targets, and latkex serve among idle connections
@@ -80,6 +83,7 @@ fn main() -> Result<()> {
         Some(Benchmark::Tls(options)) => tls::run(&options),
         Some(Benchmark::Circuits { check }) => circuits::run(check),
         Some(Benchmark::Python(options)) => python::run(&options),
+        Some(Benchmark::Seal(options)) => seal::run(&options),
         Some(Benchmark::Estimate) => estimate::run(),
         Some(Benchmark::Fleet(options)) => fleet::run(&options),
         Some(Benchmark::Status) => status::run(),

@@ -10,6 +10,8 @@ pub mod net;
 pub mod page;
 pub mod process;
 pub mod sandbox;
+#[cfg(feature = "sealed")]
+pub mod sealed;
 #[cfg(feature = "tls")]
 pub mod tls;
 pub mod validators;

@@ -1,6 +1,6 @@
 //! The workspace's folders, and Cargo.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 use std::{env, fs};
@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use crate::process::Run;
-use crate::sandbox;
+use crate::{command, sandbox};
 
 pub fn root() -> PathBuf {
     let folder = env::var_os("CARGO_WORKSPACE_DIR").expect("Cargo starts this program, inside the clone");
@@ -78,6 +78,16 @@ pub const MODULE_CRATE: &str = "latkex-openssl";
 /// The release build of the `latkex` program.
 pub fn latkex() -> Result<PathBuf> {
     Ok(build_release(PROGRAM_CRATE)?.join("latkex"))
+}
+
+/// Compiles one file of C with the release build of our static library, and returns the program.
+pub fn c_program(source: &Path) -> Result<PathBuf> {
+    let (root, library) = (root(), build_release("latkex-ffi")?.join("liblatkex_ffi.a"));
+    let program = kept_dir("peers")?.join(source.file_stem().context("the source has no name")?);
+    command!("gcc -O2 -Wall -Wextra -Werror -I {root}/crates/latkex-ffi/include -o {program} {source} {library}")
+        .args(["-lpthread", "-ldl", "-lm"])
+        .run()?;
+    Ok(program)
 }
 
 /// The release build of the OpenSSL provider.

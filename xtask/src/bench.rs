@@ -6,7 +6,7 @@ use lab::workspace;
 
 use crate::{cross, install, manual, tor};
 
-const PYTHON_PEERS: &[&str] = &["cryptography", "pqcrypto", "kyber-py"];
+const PYTHON_PEERS: &[&str] = &[manual::CRYPTOGRAPHY, "pqcrypto", "kyber-py"];
 
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
@@ -25,6 +25,11 @@ pub fn run(Arguments { words }: &Arguments) -> Result<()> {
         Some("rustls" | "status") => install::apt(&["openssl"])?,
         Some("estimate" | "fleet") => install::apt(&["time"])?,
         Some("python") => {
+            benches.arg("--interpreter").arg(manual::python_with_latkex("python-peers", PYTHON_PEERS)?);
+        }
+        Some("seal") => {
+            install::apt(&["gcc", "time"])?;
+            install::go()?;
             benches.arg("--interpreter").arg(manual::python_with_latkex("python-peers", PYTHON_PEERS)?);
         }
         _ => {}

@@ -85,7 +85,7 @@ pub fn openssl(release: &str) -> Result<PathBuf> {
     conda(&format!("openssl-{release}"), &[&format!("openssl={release}")])
 }
 
-/// Go 1.26 is the first to encapsulate with given randomness.
+/// Go 1.26 is the first to encapsulate with given randomness, and to have `crypto/hpke`.
 pub fn go() -> Result<PathBuf> {
     conda("go", &["go-nocgo>=1.26"])
 }

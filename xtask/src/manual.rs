@@ -15,7 +15,9 @@ use crate::start::Selection;
 
 const DEBIAN: &[&str] = &["gcc", "git", "make", "nginx", "pkg-config", "python3-venv"];
 /// Bounded, so that a new release's rules cannot fail a commit that passed.
-const PYTHON_TOOLS: &[&str] = &["ruff~=0.17.5", "mypy~=2.5.0", "pytest~=9.2"];
+const PYTHON_TOOLS: &[&str] = &["ruff~=0.17.5", "mypy~=2.5.0", "pytest~=9.2", CRYPTOGRAPHY];
+/// The peer for sealed messages.
+pub const CRYPTOGRAPHY: &str = "cryptography~=51.0";
 /// The wheel is tested on these as well as on Debian's: the oldest that it claims, and a recent one.
 const OTHER_PYTHONS: [&str; 2] = ["3.9", "3.14"];
 const GLIBC_OF_RHEL_9: u32 = 34;
@@ -33,6 +35,7 @@ pub fn guides(selection: &Selection) -> Result<()> {
 pub fn python(selection: &Selection) -> Result<()> {
     selection.run("python", THREADS, || {
         install::apt(&["gcc", "git"])?;
+        install::go()?;
         python_with_latkex("python-checks", PYTHON_TOOLS)?;
         for version in OTHER_PYTHONS {
             let prefix =

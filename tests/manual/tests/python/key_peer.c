@@ -2,8 +2,9 @@
  * come in this order.
  *
  *     key generate SCHEME --out FILE
- *     key public KEY
- *     key encapsulate|decapsulate KEY --ciphertext FILE --secret FILE
+ *     key public KEY [--out FILE --der]
+ *     key encapsulate KEY --ciphertext FILE --secret FILE [--scheme NAME]
+ *     key decapsulate KEY --ciphertext FILE --secret FILE
  */
 
 #undef NDEBUG
@@ -66,11 +67,27 @@ static void print_public_key(const char *key_path) {
     fputs((const char *)latkex_bytes_data(pem), stdout);
 }
 
-static void encapsulate(const char *key_path, const char *ciphertext_path, const char *secret_path) {
+static void save_public_der(const char *key_path, const char *der_path) {
+    latkex_public_key *key;
+    latkex_bytes *der;
+    check(latkex_private_key_public(load_private_key(key_path), &key));
+    check(latkex_public_key_to_der(key, &der));
+    save(der_path, latkex_bytes_data(der), latkex_bytes_len(der));
+}
+
+/* `scheme` may be NULL. */
+static void encapsulate(const char *key_path, const char *ciphertext_path, const char *secret_path,
+                        const char *scheme) {
     latkex_public_key *key;
     latkex_kem *kem;
-    check(latkex_public_key_from_file_contents(contents, load(key_path, contents, sizeof contents), &key));
-    check(latkex_public_key_kem(key, &kem));
+    size_t len = load(key_path, contents, sizeof contents);
+    if (scheme) {
+        check(latkex_kem_new(scheme, &kem));
+        check(latkex_public_key_from_file_contents_for(kem, contents, len, &key));
+    } else {
+        check(latkex_public_key_from_file_contents(contents, len, &key));
+        check(latkex_public_key_kem(key, &kem));
+    }
     latkex_kem_info info = sizes_of(kem);
     check(latkex_public_key_encapsulate(key, ciphertext, info.ciphertext_len, shared, info.shared_secret_len));
     save(ciphertext_path, ciphertext, info.ciphertext_len);
@@ -92,8 +109,10 @@ int main(int argc, char **argv) {
         generate(argv[3], argv[5]);
     } else if (argc == 4 && strcmp(argv[2], "public") == 0) {
         print_public_key(argv[3]);
-    } else if (argc == 8 && strcmp(argv[2], "encapsulate") == 0) {
-        encapsulate(argv[3], argv[5], argv[7]);
+    } else if (argc == 7 && strcmp(argv[2], "public") == 0) {
+        save_public_der(argv[3], argv[5]);
+    } else if ((argc == 8 || argc == 10) && strcmp(argv[2], "encapsulate") == 0) {
+        encapsulate(argv[3], argv[5], argv[7], argc == 10 ? argv[9] : NULL);
     } else if (argc == 8 && strcmp(argv[2], "decapsulate") == 0) {
         decapsulate(argv[3], argv[5], argv[7]);
     } else {

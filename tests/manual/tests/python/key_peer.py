@@ -7,13 +7,17 @@ from latkex import PrivateKey, PublicKey
 
 
 def main(command: str, subject: str, *options: str) -> None:
-    files = {flag: Path(name) for flag, name in zip(options[::2], options[1::2])}
+    values = dict(zip(options[::2], options[1::2]))
+    files = {flag: Path(name) for flag, name in values.items()}
     if command == "generate":
         files["--out"].write_bytes(PrivateKey.generate(subject).to_pem())
+    elif command == "public" and "--der" in options:
+        files["--out"].write_bytes(PrivateKey.from_pem(Path(subject).read_bytes()).public_key().to_der())
     elif command == "public":
         sys.stdout.buffer.write(PrivateKey.from_pem(Path(subject).read_bytes()).public_key().to_pem())
     elif command == "encapsulate":
-        ciphertext, sent = PublicKey.from_pem(Path(subject).read_bytes()).encapsulate()
+        key = PublicKey.from_file_contents(Path(subject).read_bytes(), kem=values.get("--scheme"))
+        ciphertext, sent = key.encapsulate()
         files["--ciphertext"].write_bytes(ciphertext)
         files["--secret"].write_bytes(bytes(sent))
     elif command == "decapsulate":

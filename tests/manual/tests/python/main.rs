@@ -1,5 +1,6 @@
 //! `cargo xtask python`: the Python package is linted, installed and tested.
 
+mod sealed_messages;
 mod shared_keys;
 
 use std::path::PathBuf;
@@ -9,7 +10,7 @@ use lab::expect::says;
 use lab::process::Run;
 use lab::{command, installed, workspace};
 
-/// Debian's Python, with the linters.
+/// Debian's Python, with the linters and `cryptography`.
 const DEBIAN: &str = "checks";
 
 const EXCHANGE: &str = "

@@ -5,11 +5,15 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
+use lab::expect::says;
 use lab::process::Run;
 use lab::{command, workspace};
-use latkex::{Kem, ParsedPublicKey, SecretKey};
+use latkex::key_file::Wanted;
+use latkex::{Kem, SecretKey};
 
-const SCHEMES: [&str; 4] = ["X-Wing", "ML-KEM-768", "FrodoKEM-976-AES", "ees743ep1"];
+const SCHEMES: [&str; 4] = ["X-Wing", "ML-KEM-768", "FrodoKEM-976-AES", RESEARCH_SCHEME];
+/// Its public keys are read only where it is named, and it has no DER.
+const RESEARCH_SCHEME: &str = "ees743ep1";
 
 /// Does what `latkex key` would do in that folder with those arguments, and returns what it would print.
 type Party<'a> = &'a dyn Fn(&Path, &[&str]) -> Result<String>;
@@ -17,13 +21,8 @@ type Party<'a> = &'a dyn Fn(&Path, &[&str]) -> Result<String>;
 #[test]
 #[ignore = "needs gcc and the Python package"]
 fn a_key_made_in_one_works_in_all_four() -> Result<()> {
-    let (root, scratch) = (workspace::root(), workspace::temp_dir()?);
-    let (peers, c_peer) = (root.join("tests/manual/tests/python"), scratch.path().join("key_peer"));
-    let library = workspace::build_release("latkex-ffi")?.join("liblatkex_ffi.a");
-    command!("gcc -Wall -Wextra -Werror -I {root}/crates/latkex-ffi/include -o {c_peer} {peers}/key_peer.c {library}")
-        .args(["-lpthread", "-ldl", "-lm"])
-        .run()?;
-
+    let peers = workspace::root().join("tests/manual/tests/python");
+    let c_peer = workspace::c_program(&peers.join("key_peer.c"))?;
     let (python, latkex) = (super::interpreter(super::DEBIAN)?, workspace::latkex()?);
     let run = |mut party: Command, folder: &Path, arguments: &[&str]| party.args(arguments).current_dir(folder).read();
     let parties: [(&str, Party); 4] = [
@@ -53,20 +52,37 @@ fn use_everywhere(scheme: &str, maker: Party, parties: &[(&str, Party)]) -> Resu
 
     maker(folder, &["generate", scheme, "--out", "key.pem"])?;
     let public_key = maker(folder, &["public", "key.pem"])?;
-    let kem = ParsedPublicKey::from_pem(public_key.as_bytes())?.kem().clone();
-    ensure!(kem.name() == scheme, "it is a key of {kem}");
+    let kem = Kem::by_name(scheme)?;
+    let parsed = Wanted::scheme(&kem).public_key(public_key.as_bytes())?;
     fs::write(folder.join("public.pem"), &public_key)?;
 
     for (sender_name, sender) in parties {
         ensure!(sender(folder, &["public", "key.pem"])? == public_key, "{sender_name} finds another public key");
-        sender(folder, &["encapsulate", "public.pem", "--ciphertext", "ciphertext", "--secret", "sent"])?;
-        let sent = take("sent")?;
-        ensure!(sent.len() == kem.shared_secret_len(), "{sender_name} wrote a secret of {} bytes", sent.len());
-        for (receiver_name, receiver) in parties {
-            receiver(folder, &["decapsulate", "key.pem", "--ciphertext", "ciphertext", "--secret", "received"])?;
-            ensure!(take("received")? == sent, "{receiver_name} does not get the secret that {sender_name} sent");
+        let encapsulate = |key: &str, options: &[&str]| {
+            sender(folder, &[&["encapsulate", key, "--ciphertext", "ciphertext", "--secret", "sent"], options].concat())
+        };
+        let decapsulate_everywhere = || -> Result<()> {
+            let sent = take("sent")?;
+            ensure!(sent.len() == kem.shared_secret_len(), "{sender_name} wrote a secret of {} bytes", sent.len());
+            for (receiver_name, receiver) in parties {
+                receiver(folder, &["decapsulate", "key.pem", "--ciphertext", "ciphertext", "--secret", "received"])?;
+                ensure!(take("received")? == sent, "{receiver_name} does not get the secret that {sender_name} sent");
+            }
+            take("ciphertext").map(drop)
+        };
+
+        if scheme == RESEARCH_SCHEME {
+            let Err(refusal) = encapsulate("public.pem", &[]) else { bail!("{sender_name} needs no scheme named") };
+            says(&refusal.to_string(), "research scheme")?;
+            encapsulate("public.pem", &["--scheme", scheme])?;
+        } else {
+            sender(folder, &["public", "key.pem", "--out", "public.der", "--der"])?;
+            encapsulate("public.der", &[])?;
+            ensure!(take("public.der")? == parsed.to_der()?, "{sender_name} writes another DER");
+            decapsulate_everywhere()?;
+            encapsulate("public.pem", &[])?;
         }
-        take("ciphertext")?;
+        decapsulate_everywhere()?;
     }
     Ok(())
 }
@@ -78,8 +94,13 @@ fn in_rust(folder: &Path, arguments: &[&str]) -> Result<String> {
             fs::write(folder.join(key), SecretKey::generate(&Kem::by_name(scheme)?)?.to_pem())?;
         }
         ["public", key] => return Ok(SecretKey::from_pem(&read(key)?)?.public_key().to_pem()?),
-        ["encapsulate", key, "--ciphertext", ciphertext_file, "--secret", secret_file] => {
-            let (ciphertext, sent) = ParsedPublicKey::from_pem(&read(key)?)?.encapsulate()?;
+        ["public", key, "--out", der, "--der"] => {
+            fs::write(folder.join(der), SecretKey::from_pem(&read(key)?)?.public_key().to_der()?)?;
+        }
+        ["encapsulate", key, "--ciphertext", ciphertext_file, "--secret", secret_file, ref naming @ ..] => {
+            let named = naming.last().map(|scheme| Kem::by_name(scheme)).transpose()?;
+            let wanted = Wanted { scheme: named.as_ref(), encoding: None };
+            let (ciphertext, sent) = wanted.public_key(&read(key)?)?.encapsulate()?;
             fs::write(folder.join(ciphertext_file), ciphertext)?;
             fs::write(folder.join(secret_file), sent)?;
         }
