@@ -1,8 +1,12 @@
 //! Sealed messages.
 
+use std::mem::MaybeUninit;
+use std::{ptr, slice};
+
 use latkex::hpke::{Context, LONGEST_TEXT, Layout};
 use latkex::{Error, ParsedPublicKey, SecretKey};
 use pyo3::exceptions::PyTypeError;
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyString};
 
@@ -55,11 +59,31 @@ impl Keywords<'_, '_> {
             aead: algorithm(self.aead, "aead")?,
         };
         let is_long = length.max(context.info.len()).max(context.aad.len()) >= LONG_MESSAGE;
-        PyBytes::new_with(py, length, |bytes| {
+        long_bytes(py, length, |bytes| {
             let write = || write(&context, bytes);
             if is_long { py.detach(write) } else { write() }.map_err(exception)
         })
     }
+}
+
+/// `PyBytes::new_with`, in huge pages. That halves the time of a long message.
+#[allow(unsafe_code, reason = "a C boundary")]
+fn long_bytes<'py>(
+    py: Python<'py>,
+    length: usize,
+    fill: impl FnOnce(&mut [u8]) -> PyResult<()>,
+) -> PyResult<Bound<'py, PyBytes>> {
+    // SAFETY: without contents, Python makes an object with room for `length` bytes, which may be written until it is
+    // shared. They are read only once they are zeros.
+    let (object, contents) = unsafe {
+        let object = Bound::from_owned_ptr_or_err(py, ffi::PyBytes_FromStringAndSize(ptr::null(), length.try_into()?))?;
+        let start = ffi::PyBytes_AsString(object.as_ptr()).cast::<u8>();
+        latkex_kernels::buffer::ask_for_huge_pages(slice::from_raw_parts_mut(start.cast::<MaybeUninit<u8>>(), length));
+        start.write_bytes(0, length);
+        (object, slice::from_raw_parts_mut(start, length))
+    };
+    fill(contents)?;
+    Ok(object.cast_into()?)
 }
 
 fn limited<'py>(argument: Option<&Bound<'py, PyAny>>, name: &str) -> PyResult<Option<Buffer<'py>>> {

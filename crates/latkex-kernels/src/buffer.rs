@@ -9,22 +9,21 @@ pub fn zeroed(length: usize) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-/// To touch new memory 4 KiB at a time can take longer than to encrypt it.
+/// For new memory that is about to be filled. To touch it 4 KiB at a time can take longer than to encrypt it.
 #[cfg(all(private_stack, target_os = "linux"))]
 #[allow(unsafe_code, reason = "a C boundary")]
-fn ask_for_huge_pages(bytes: &mut [u8]) {
-    #[derive(Clone, Copy)]
-    #[repr(C, align(0x20_0000))]
-    struct HugePage([u8; 0x20_0000]);
+pub fn ask_for_huge_pages<T>(memory: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
 
-    // SAFETY: any bytes are a page. The advice covers only our own memory, and does not change what it holds.
-    unsafe {
-        let (_, pages, _) = bytes.align_to_mut::<HugePage>();
-        if pages.len() > 1 {
-            libc::madvise(pages.as_mut_ptr().cast(), size_of_val(pages), libc::MADV_HUGEPAGE);
-        }
+    let start = memory.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(HUGE_PAGE);
+    let pages = size_of_val(memory).saturating_sub(skipped) / HUGE_PAGE;
+    if pages > 1 {
+        // SAFETY: those pages lie inside `memory`, and the advice does not change what they hold.
+        unsafe { libc::madvise(start.add(skipped).cast(), pages * HUGE_PAGE, libc::MADV_HUGEPAGE) };
     }
 }
 
+/// Only Linux is asked.
 #[cfg(not(all(private_stack, target_os = "linux")))]
-fn ask_for_huge_pages(_: &mut [u8]) {}
+pub fn ask_for_huge_pages<T>(_: &mut [T]) {}

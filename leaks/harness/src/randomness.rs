@@ -43,7 +43,7 @@ impl TryCryptoRng for Seeded {}
 /// What answers `getrandom` during the steps of one run.
 pub struct Source {
     rng: Seeded,
-    /// The bits that may be set in all but the last bytes of a draw.
+    /// The bits that may be set in all but the last bytes of each piece of a draw.
     mask: u8,
     /// Every draw, end to end.
     bytes: Vec<u8>,
@@ -81,10 +81,14 @@ impl Source {
 
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     fn draw(&mut self, bytes: &mut [u8]) {
+        /// One draw may hold several secrets, and a shared secret of all zeros is refused.
+        const PIECE: usize = 32;
         const KEPT: usize = 3;
         self.rng.fill_bytes(bytes);
         // Without a branch, because this is traced too.
-        bytes.iter_mut().rev().skip(KEPT).for_each(|byte| *byte &= self.mask);
+        for piece in bytes.rchunks_mut(PIECE) {
+            piece.iter_mut().rev().skip(KEPT).for_each(|byte| *byte &= self.mask);
+        }
         self.bytes.extend_from_slice(bytes);
         self.lengths.push(bytes.len());
     }

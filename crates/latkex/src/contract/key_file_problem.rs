@@ -1,6 +1,6 @@
 //! Why a key file was refused.
 
-use alloc::string::String;
+use alloc::{boxed::Box, string::String};
 
 /// The most bytes that a key file may have. The largest key takes 60 KB; the rest is room for text and certificates.
 pub const LONGEST_FILE: usize = 1 << 20;
@@ -51,9 +51,9 @@ pub enum Problem {
     #[error("the key is for {found}, not for {named}")]
     OtherScheme {
         /// The key's scheme.
-        found: String,
+        found: Box<str>,
         /// The caller's.
-        named: String,
+        named: Box<str>,
     },
     /// The file has both a seed and an expanded key, and they are of different keys.
     #[error("the key file's seed does not give the expanded key beside it")]

@@ -2,8 +2,8 @@
 
 use super::suite::{Aead, Context, Kdf};
 use crate::messages::SharedSecret;
-use hkdf::hmac::EagerHash;
-use hkdf::{Hkdf, HkdfExtract};
+use hkdf::Hkdf;
+use hkdf::hmac::{EagerHash, Hmac, KeyInit, Mac};
 use latkex_kernels::aead::{Cipher, NONCE_LEN};
 use sha2::{Sha256, Sha384, Sha512};
 
@@ -39,17 +39,20 @@ impl Keys {
     fn derive_with<H: EagerHash>(kem_number: u16, shared: &SharedSecret, context: &Context) -> Self {
         let numbers = [kem_number, context.kdf as u16, context.aead as u16].map(u16::to_be_bytes);
         let numbers = numbers.as_flattened();
-        let labeled_extract = |mut salted: HkdfExtract<H>, label: &[u8], input: &[u8]| {
+        // HKDF-Extract is one HMAC. The crate's own also prepares to expand, which only the secret needs.
+        let salted = |salt: &[u8]| Hmac::<H>::new_from_slice(salt).expect("HMAC takes any key");
+        let labeled_extract = |mut hmac: Hmac<H>, label: &[u8], input: &[u8]| {
             for part in [VERSION, b"HPKE", numbers, label, input] {
-                salted.input_ikm(part);
+                hmac.update(part);
             }
-            salted.finalize()
+            hmac.finalize().into_bytes()
         };
 
-        let unsalted = HkdfExtract::new(None);
-        let (psk_id_hash, _) = labeled_extract(unsalted.clone(), b"psk_id_hash", b"");
-        let (info_hash, _) = labeled_extract(unsalted, b"info_hash", context.info);
-        let (_, secret): (_, Hkdf<H>) = labeled_extract(HkdfExtract::new(Some(shared.as_ref())), b"secret", b"");
+        let unsalted = salted(b"");
+        let psk_id_hash = labeled_extract(unsalted.clone(), b"psk_id_hash", b"");
+        let info_hash = labeled_extract(unsalted, b"info_hash", context.info);
+        let secret = labeled_extract(salted(shared.as_ref()), b"secret", b"");
+        let secret = Hkdf::<H>::from_prk(&secret).expect("it is as long as a hash");
 
         let labeled_expand = |label: &[u8], output: &mut [u8]| {
             let length = (output.len() as u16).to_be_bytes();

@@ -4,7 +4,9 @@ use super::layout::{Layout, check_limit};
 use super::schedule::Keys;
 use super::suite::Context;
 use super::text::zeroed;
-use crate::contract::{Error, Input};
+use crate::contract::Error;
+#[cfg(feature = "getrandom")]
+use crate::contract::Input;
 use crate::public_key::ParsedPublicKey;
 use alloc::vec::Vec;
 use latkex_kernels::guard::guarded;

@@ -275,7 +275,7 @@ fn a_file_chooses_no_research_scheme_and_a_caller_can_insist_on_any() {
 
         assert_eq!(Wanted::scheme(&kem).public_key(public).unwrap(), key.public_key());
         assert_eq!(Wanted::scheme(&kem).secret_key(secret).unwrap().kem(), &kem);
-        let mismatch = Error::from(Problem::OtherScheme { found: kem.to_string(), named: other.to_string() });
+        let mismatch = Error::from(Problem::OtherScheme { found: kem.name().into(), named: other.name().into() });
         assert_eq!(Wanted::scheme(&other).public_key(public).unwrap_err(), mismatch);
         assert_eq!(Wanted::scheme(&other).secret_key(secret).unwrap_err(), mismatch);
     }
