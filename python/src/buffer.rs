@@ -6,11 +6,11 @@
 use std::ops::Deref;
 
 use latkex::Input;
+use latkex_kernels::secret::wipe;
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PySlice, PyString};
-use zeroize::Zeroizing;
+use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PyString};
 
 use crate::errors::{InvalidKeyError, exception, key_exception};
 
@@ -24,7 +24,11 @@ pub enum Buffer<'py> {
 /// Bytes that no other thread can change.
 pub enum Contents<'a> {
     Borrowed(&'a [u8]),
-    Copied(Zeroizing<Vec<u8>>),
+    /// They lie in the bytearray, which no other code has, and are wiped when dropped.
+    Copied {
+        bytes: &'a mut [u8],
+        _owner: Py<PyByteArray>,
+    },
 }
 
 impl<'py> Buffer<'py> {
@@ -67,10 +71,10 @@ impl<'py> Buffer<'py> {
         };
         // Before Python 3.11, the stable ABI cannot read a view. A bytearray can, and can be wiped afterwards.
         let flat = PyByteArray::from(view)?;
-        let copy = Zeroizing::new(flat.to_vec());
-        let zeros = PyByteArray::new_with(view.py(), copy.len(), |_| Ok(()))?;
-        flat.set_item(PySlice::full(view.py()), zeros)?;
-        Ok(Contents::Copied(copy))
+        #[allow(unsafe_code, reason = "a C boundary")]
+        // SAFETY: the bytearray is new and never shared, so nothing resizes or reads it. It lives as long as the slice.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(flat.data(), flat.len()) };
+        Ok(Contents::Copied { bytes, _owner: flat.unbind() })
     }
 }
 
@@ -102,13 +106,21 @@ fn check_stored_key_len(len: usize) -> PyResult<()> {
     Ok(())
 }
 
+impl Drop for Contents<'_> {
+    fn drop(&mut self) {
+        if let Self::Copied { bytes, .. } = self {
+            wipe(bytes);
+        }
+    }
+}
+
 impl Deref for Contents<'_> {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
         match self {
             Self::Borrowed(bytes) => bytes,
-            Self::Copied(bytes) => bytes,
+            Self::Copied { bytes, .. } => bytes,
         }
     }
 }

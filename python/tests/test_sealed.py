@@ -56,7 +56,12 @@ def test_any_buffer_will_do_and_no_str() -> None:
 
 def test_what_is_beyond_the_limit_is_refused() -> None:
     with mmap.mmap(-1, (1 << 30) + 2000, flags=mmap.MAP_PRIVATE) as huge:
-        for call in [PUBLIC.seal, KEY.open, lambda data: PUBLIC.seal(b"", data), lambda data: PUBLIC.seal(b"", aad=data)]:
+        for call in [
+            PUBLIC.seal,
+            KEY.open,
+            lambda data: PUBLIC.seal(b"", data),
+            lambda data: PUBLIC.seal(b"", aad=data),
+        ]:
             with pytest.raises(latkex.InvalidValueError, match="limit of 10737"):
                 call(huge)
 

@@ -1,7 +1,7 @@
 //! Standard streams that the program was started without.
 //!
-//! Rust's runtime puts `/dev/null` in their place, which would swallow a secret and could not be told from a deliberate
-//! `> /dev/null`. So we fill the places first, with descriptors that cannot be written to.
+//! Rust's runtime puts `/dev/null` in their place, which would swallow a secret or pass for an empty message, and could
+//! not be told from a deliberate `> /dev/null`. So we fill the places first, with descriptors that go the wrong way.
 
 use std::fs::File;
 use std::os::fd::{AsRawFd, IntoRawFd};
@@ -15,8 +15,14 @@ use std::os::fd::{AsRawFd, IntoRawFd};
 static BEFORE_MAIN: extern "C" fn() = fill_closed_streams;
 
 extern "C" fn fill_closed_streams() {
+    const STANDARD_INPUT: i32 = 0;
     const STANDARD_ERROR: i32 = 2;
     // A new descriptor gets the lowest free number.
+    if let Ok(null) = File::options().write(true).open("/dev/null")
+        && null.as_raw_fd() == STANDARD_INPUT
+    {
+        let _stays_open = null.into_raw_fd();
+    }
     while let Ok(null) = File::open("/dev/null")
         && null.as_raw_fd() <= STANDARD_ERROR
     {

@@ -70,9 +70,27 @@ fn a_refusal_names_its_cause_and_writes_nothing() {
         ("key seal public --in missing", 3, "cannot read missing"),
         ("key seal public --aead AES", 2, "ChaCha20-Poly1305"),
         ("key seal -", 2, "both come from standard input"),
+        ("key seal - < public", 2, "both come from standard input"),
+        ("key seal /dev/stdin", 2, "both come from standard input"),
+        ("key seal - --in /dev/fd/0", 2, "both come from standard input"),
+        ("key seal public <&-", 3, "cannot read standard input"),
     ] {
         folder.refuse(line, status, cause);
     }
+}
+
+#[test]
+fn a_file_whose_secret_and_public_keys_differ_is_refused() {
+    let folder = folder_with(b"text");
+    let beside_public = |secret: String| fs::write(folder.path("both"), folder.text("public") + &secret).unwrap();
+    for scheme in ["X-Wing", "ees443ep1"] {
+        beside_public(folder.succeed(&format!("key generate {scheme} --out -")).stdout);
+        for command in ["key seal", "key public", "key encapsulate --ciphertext new --secret new-secret"] {
+            folder.refuse(&format!("{command} both"), 1, "several keys");
+        }
+    }
+    beside_public(folder.text("key"));
+    assert_eq!(folder.succeed("key public both").stdout, folder.text("public"));
 }
 
 #[test]
@@ -92,4 +110,9 @@ fn a_text_cannot_steer_a_terminal() {
     assert_eq!(in_terminal(&folder, "key open key --info mine --in sealed"), (Some(0), shown));
     let (status, hex) = in_terminal(&folder, "key seal public --in text");
     assert!(status == Some(0) && hex.len() > 2 * 1136 && hex.trim_end().chars().all(|c| c.is_ascii_hexdigit()));
+
+    let folder = folder_with(&vec![b'\n'; 2 << 20]);
+    for line in ["key open key --info mine --in sealed", "key seal public --in text"] {
+        assert_eq!(in_terminal(&folder, line), (Some(2), String::new()), "{line}");
+    }
 }

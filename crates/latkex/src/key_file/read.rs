@@ -4,6 +4,7 @@ use super::found::{Encoding, Form, Key, KeyFile};
 use super::label::{self, CERTIFICATE, ENCRYPTED_PRIVATE_KEY, PRIVATE_KEY, PUBLIC_KEY};
 use super::label::{X_WING_PRIVATE_KEY, X_WING_PUBLIC_KEY};
 use super::{algorithm, pem, public, secret};
+use crate::catalogue::rows::X_WING;
 use crate::contract::{Error, LONGEST_FILE, Problem};
 use crate::public_key::ParsedPublicKey;
 use alloc::{string::String, vec::Vec};
@@ -85,7 +86,7 @@ impl Block<'_> {
 
     fn parse(&self) -> Result<(Key, Form), Error> {
         let secret = |(key, form)| (Key::Secret(key), form);
-        Ok(match &*self.label {
+        let (key, form) = match &*self.label {
             ENCRYPTED_PRIVATE_KEY => return Err(Problem::Encrypted.into()),
             PRIVATE_KEY | X_WING_PRIVATE_KEY => secret(secret::from_pkcs8(&self.bytes()?)?),
             PUBLIC_KEY | X_WING_PUBLIC_KEY => (Key::Public(public::from_spki(&self.bytes()?)?), Form::Public),
@@ -98,7 +99,11 @@ impl Block<'_> {
                 let kem = algorithm::by_own_label(label, PUBLIC_KEY)?;
                 (Key::Public(ParsedPublicKey::from_bytes(&kem, &self.bytes()?)?), Form::Public)
             }
-        })
+        };
+        if [X_WING_PRIVATE_KEY, X_WING_PUBLIC_KEY].contains(&&*self.label) && key.kem().name() != X_WING.name {
+            return Err(Problem::Malformed("its PEM label says X-Wing, but its key is for another scheme").into());
+        }
+        Ok((key, form))
     }
 
     fn bytes(&self) -> Result<Zeroizing<Vec<u8>>, Problem> {

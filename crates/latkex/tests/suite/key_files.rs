@@ -192,7 +192,8 @@ fn damage_is_named() {
     let (text, der, seed) = (key.to_pem(), key.to_der().unwrap(), key.to_seed().unwrap());
     let with_null = field(0x30, &[&algorithm(ML_KEM_768)[2..], &[5, 0]]);
     let spare_bits = field(3, &[&[1], &[0; 1184]]);
-    let cases: [(Vec<u8>, &str); 11] = [
+    let cases: [(Vec<u8>, &str); 12] = [
+        (pem("X-WING PRIVATE KEY", &der).into(), "another scheme"),
         (text[..100].into(), "cut short"),
         (text.replace("END PRIVATE", "END PUBLIC").into(), "different labels"),
         (text.replacen("\nM", "\n", 1).into(), "Base64"),

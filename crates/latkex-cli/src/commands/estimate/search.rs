@@ -112,6 +112,9 @@ pub fn run(args: Args, format: Format) -> Outcome {
     };
     if found.is_empty() {
         output::note("No parameters in the grid meet the goal. Try a wider one, such as --n 256..3072 --logq 10..16.");
+        if grid.width.is_some() {
+            output::note("That --width may not hold the key, which is twice as long as a quantum goal.");
+        }
         if grid.variances.iter().any(|&variance| is_sparse(variance)) {
             output::note("A variance below 0.233 gives noise that is too sparse for the model, so it meets no goal.");
         }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use latkex::key_file::{Form, KeyFile, LONGEST_FILE, Problem, Wanted};
@@ -30,7 +31,16 @@ pub struct KeyArgument {
 impl KeyArgument {
     /// That of a secret key, a public key or a certificate.
     pub fn public_key(&self) -> Result<ParsedPublicKey, Failure> {
-        Ok(self.accept(self.parse(&read(&self.key)?))?.key.public_key())
+        let contents = read(&self.key)?;
+        let public_key = self.accept(self.parse(&contents))?.key.public_key();
+        // That is the secret key's, if the file has one. A library would take the public key beside it.
+        match Wanted::scheme(public_key.kem()).public_key(&contents) {
+            Ok(beside) if beside != public_key => Err(refusal(&self.key, Problem::SeveralKeys)),
+            Err(Error::KeyFile(Problem::OtherScheme { .. } | Problem::SeveralKeys)) => {
+                Err(refusal(&self.key, Problem::SeveralKeys))
+            }
+            _ => Ok(public_key),
+        }
     }
 
     pub fn secret_key(&self) -> Result<SecretKey, Failure> {
@@ -49,9 +59,11 @@ impl KeyArgument {
         }))
     }
 
+    /// Reading the key would use up a stream, and leave `other` empty.
     pub fn keep_apart_from(&self, other: &Path, what: &str) -> Result<(), Failure> {
-        if is_standard_stream(&self.key) && is_standard_stream(other) {
-            return Err(Failure::usage(format_args!("the key and the {what} cannot both come from standard input")));
+        if stream_of(&self.key).is_some_and(|stream| Some(stream) == stream_of(other)) {
+            let cause = format_args!("the key and the {what} cannot both come from standard input, or from one pipe");
+            return Err(Failure::usage(cause));
         }
         Ok(())
     }
@@ -135,6 +147,14 @@ fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>, Failure> {
 fn open(path: &Path) -> io::Result<File> {
     // `Stdin` would keep a copy in its buffer.
     if is_standard_stream(path) { io::stdin().as_fd().try_clone_to_owned().map(File::from) } else { File::open(path) }
+}
+
+/// The device and inode of an input that can be read only once.
+fn stream_of(path: &Path) -> Option<(u64, u64)> {
+    // To open a named pipe only to ask would wait for its writer.
+    let found =
+        if is_standard_stream(path) { open(path).and_then(|it| it.metadata()) } else { path.metadata() }.ok()?;
+    (is_standard_stream(path) || !found.is_file()).then(|| (found.dev(), found.ino()))
 }
 
 fn cannot_read(path: &Path) -> String {

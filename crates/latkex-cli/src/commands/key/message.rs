@@ -9,7 +9,7 @@ use latkex::{Error, Kem};
 
 use super::input::{self, KeyArgument, Room};
 use super::write_binary;
-use crate::file::{Force, Output, Readers};
+use crate::file::{Force, Output, Readers, Sink};
 use crate::outcome::Failure;
 use crate::output;
 
@@ -47,6 +47,7 @@ pub fn seal(args: &Args) -> Result<(), Failure> {
     let room = Room { before: empty.text().start, most: LONGEST_TEXT, after: empty.sealed_len() - empty.text().end };
     let mut message = input::message(&args.source, room)?;
     key.seal_in_place(&mut message, &args.context()).map_err(Failure::unknown)?;
+    check_fits(sink, &message)?;
     write_binary(sink, &message)
 }
 
@@ -57,12 +58,22 @@ pub fn open(args: &Args) -> Result<(), Failure> {
     let most = args.empty_message(key.kem())?.sealed_len() + LONGEST_TEXT;
     let mut message = input::message(&args.source, Room { before: 0, most, after: 0 })?;
     let text = key.open_in_place(&mut message, &args.context()).map_err(|error| input::refusal(&args.source, error))?;
+    check_fits(sink, text)?;
     if !sink.is_terminal() {
         return sink.write(text);
     }
     // Anyone can have sealed it, so it must not steer the terminal.
     let lines = Vec::from_iter(String::from_utf8_lossy(text).lines().map(|line| output::escape(line) + "\n"));
     sink.write(lines.concat().as_bytes())
+}
+
+/// A terminal gets a copy, which may be many times as long.
+fn check_fits(sink: Sink, result: &[u8]) -> Result<(), Failure> {
+    const LONGEST_SHOWN: usize = 1 << 20;
+    if result.len() > LONGEST_SHOWN && sink.is_terminal() {
+        return Err(Failure::usage("over 1 MiB would go to a terminal; name a file with --out"));
+    }
+    Ok(())
 }
 
 impl Args {
