@@ -13,9 +13,11 @@ use serde_json::Value;
 const SETS: [&str; 3] = ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024"];
 /// OpenSSL's name for each form, and ours.
 const FORMS: [(&str, &str); 3] = [("seed-only", "seed"), ("priv-only", "expanded"), ("seed-priv", "both")];
+/// The same for those from before RFC 9935.
+const OLD_FORMS: [(&str, &str); 3] = [("bare-seed", "seed"), ("bare-priv", "expanded"), ("oqskeypair", "expanded")];
 
 /// What OpenSSL can write that is no key of ours, and what our refusal must say.
-const FOREIGN: [(&str, &str); 12] = [
+const FOREIGN: [(&str, &str); 11] = [
     ("genpkey -algorithm RSA", "RSA"),
     ("genpkey -algorithm RSA -outform DER", "RSA"),
     ("genrsa -traditional -aes128 -passout pass:word", "RSA"),
@@ -27,7 +29,6 @@ const FOREIGN: [(&str, &str); 12] = [
     ("pkcs8 -topk8 -in signer -passout pass:word -outform DER", "encrypted"),
     ("pkcs12 -export -nocerts -inkey signer -passout pass:word", "PKCS12"),
     ("req -new -key signer -subj /CN=test", "CERTIFICATE REQUEST"),
-    ("genpkey -algorithm ML-KEM-768 -provparam ml-kem.output_formats=bare-seed", "three forms"),
 ];
 
 #[test]
@@ -42,6 +43,16 @@ fn each_side_uses_the_others_keys_in_every_set_form_and_encoding() -> Result<()>
             }
             desk.certificate(encoding)?;
         }
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs OpenSSL 3.5"]
+fn the_forms_from_before_the_standard_are_read() -> Result<()> {
+    let desk = Desk::new()?;
+    for set in SETS {
+        OLD_FORMS.iter().try_for_each(|(their_form, form)| desk.key_by_openssl(set, their_form, form, "PEM"))?;
     }
     Ok(())
 }

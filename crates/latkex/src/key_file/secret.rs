@@ -85,8 +85,7 @@ fn from_ml_kem_choice<'a>(kem: &Kem, private_key: &'a [u8]) -> Result<(SecretKey
     let choice = AnyRef::from_der(private_key).map_err(|_| NO_KNOWN_FORM)?;
     match choice.tag() {
         SEED => Ok((SecretKey::from_seed(kem, choice.value())?, Form::Seed)),
-        // Bouncy Castle 1.79 put the seed here.
-        EXPANDED => from_raw(kem, choice.value()),
+        EXPANDED => from_octet_string(kem, choice.value()),
         BOTH => {
             let two_strings = |reader: &mut SliceReader<'a>| {
                 Ok::<[&OctetStringRef; 2], der::Error>([reader.decode()?, reader.decode()?])
@@ -96,6 +95,16 @@ fn from_ml_kem_choice<'a>(kem: &Kem, private_key: &'a [u8]) -> Result<(SecretKey
         }
         _ => Err(NO_KNOWN_FORM.into()),
     }
+}
+
+/// Before RFC 9935, Bouncy Castle put the seed here, and oqs-provider put the public key after the expanded one.
+fn from_octet_string(kem: &Kem, value: &[u8]) -> Result<(SecretKey, Form), Error> {
+    let (secret, public) = value.split_at(value.len().saturating_sub(kem.public_key_len()));
+    if !is_raw(kem, secret) {
+        return from_raw(kem, value);
+    }
+    let key = from_expanded(kem, secret)?;
+    if key.public_key().as_ref() == public { Ok((key, Form::Expanded)) } else { Err(Error::InconsistentKey) }
 }
 
 fn from_both(kem: &Kem, seed: &[u8], expanded: &[u8]) -> Result<SecretKey, Error> {

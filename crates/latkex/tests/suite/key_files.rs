@@ -235,6 +235,16 @@ fn the_forms_from_before_the_standards_give_the_same_key() {
 }
 
 #[test]
+fn a_public_key_after_the_expanded_one_must_be_the_keys_own() {
+    let key = key("ML-KEM-768");
+    let with = |owner: &SecretKey| {
+        SecretKey::from_der(&pkcs8(ML_KEM_768, &field(4, &[&key.to_bytes(), owner.public_key().as_ref()])))
+    };
+    assert_eq!(with(&key).unwrap().to_bytes(), key.to_bytes());
+    assert_eq!(with(&another_key("ML-KEM-768")).unwrap_err(), Error::InconsistentKey);
+}
+
+#[test]
 fn an_expanded_key_does_not_pass_under_the_tag_of_a_seed() {
     let der = pkcs8(ML_KEM_768, &field(0x80, &[&key("ML-KEM-768").to_bytes()]));
     assert_eq!(SecretKey::from_der(&der).unwrap_err(), Error::ExpandedNotSeed(2400));
