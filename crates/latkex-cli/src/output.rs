@@ -38,6 +38,24 @@ pub fn hex_line(bytes: &[u8]) -> Zeroizing<Vec<u8>> {
     line
 }
 
+/// [`escape`] for a secret of several lines. The result never grows, which would leave a copy.
+pub fn secret_lines(bytes: &[u8]) -> Zeroizing<String> {
+    const MOST_PER_BYTE: usize = r"\u{1b}".len();
+    let mut shown = Zeroizing::new(String::with_capacity(MOST_PER_BYTE * bytes.len() + 1));
+    for chunk in bytes.utf8_chunks() {
+        for c in chunk.valid().chars() {
+            if c != '\n' && steers_terminal(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        }
+        if !chunk.invalid().is_empty() {
+            shown.push(char::REPLACEMENT_CHARACTER);
+        }
+    }
+    if !shown.ends_with('\n') {
+        shown.push('\n');
+    }
+    shown
+}
+
 /// Writes `text` and a newline to standard output. Pass outside text through [`escape`] first.
 pub fn line(text: impl Display) -> Result<(), Failure> {
     bytes(format!("{text}\n").as_bytes())
@@ -108,7 +126,15 @@ fn replace(text: &str, unwanted: impl Fn(char) -> bool, spell: impl Fn(char) -> 
 
 #[cfg(test)]
 mod tests {
-    use super::escape;
+    use super::{escape, secret_lines};
+
+    #[test]
+    fn no_character_outgrows_the_room_for_a_secret() {
+        for c in '\0'..='\u{2100}' {
+            let text = c.to_string().repeat(2);
+            assert_eq!(secret_lines(text.as_bytes()).capacity(), 6 * text.len() + 1, "{c:?}");
+        }
+    }
 
     #[test]
     fn controls_are_spelled_out_and_letters_are_kept() {

@@ -59,12 +59,8 @@ pub fn open(args: &Args) -> Result<(), Failure> {
     let mut message = input::message(&args.source, Room { before: 0, most, after: 0 })?;
     let text = key.open_in_place(&mut message, &args.context()).map_err(|error| input::refusal(&args.source, error))?;
     check_fits(sink, text)?;
-    if !sink.is_terminal() {
-        return sink.write(text);
-    }
-    // Anyone can have sealed it, so it must not steer the terminal.
-    let lines = Vec::from_iter(String::from_utf8_lossy(text).lines().map(|line| output::escape(line) + "\n"));
-    sink.write(lines.concat().as_bytes())
+    // Anyone can have sealed it, so it must not steer a terminal.
+    if sink.is_terminal() { sink.write(output::secret_lines(text).as_bytes()) } else { sink.write(text) }
 }
 
 /// A terminal gets a copy, which may be many times as long.
