@@ -19,6 +19,8 @@ pub struct Arguments {
 enum Part {
     /// Trace the usual cases, or with `all [TEXT…]` those of all schemes whose names hold the texts
     Trace { words: Vec<String> },
+    /// Scan and trace a build with `-Ctarget-cpu`: for x86-64-v4, or on every back end for the CPU named, such as `native`
+    Tuned { cpu: Option<String> },
     /// Only on demand: compare real timings; takes `[SECONDS [SCHEME…]]`
     Statistics { words: Vec<String> },
     /// Only on demand: `stack`, built with link-time optimisation
@@ -31,6 +33,7 @@ pub fn run(Arguments { selection, part }: &Arguments) -> Result<()> {
     let (selection, words): (_, &[String]) = match part {
         None => (selection, &[]),
         Some(Part::Trace { words }) => (&Selection::of("trace"), words),
+        Some(Part::Tuned { cpu }) => (&Selection::of("tuned"), cpu.as_slice()),
         Some(Part::Statistics { words }) => (&Selection::of("statistics"), words),
         Some(Part::Lto) => (&Selection::of("lto"), &[]),
         Some(Part::StackUse) => (&Selection::of("stack-use"), &[]),

@@ -39,6 +39,7 @@ mod x25519;
 pub mod aead;
 pub mod bcns;
 pub mod buffer;
+pub mod checker;
 pub mod curve;
 #[cfg(feature = "std")]
 pub mod environment;

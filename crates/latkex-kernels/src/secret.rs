@@ -8,6 +8,7 @@
 //! assert_eq!(&*key, b"good");
 //! ```
 
+use crate::checker;
 use alloc::{boxed::Box, vec::Vec};
 use bytemuck::{Pod, Zeroable};
 use core::mem::{ManuallyDrop, MaybeUninit};
@@ -129,18 +130,10 @@ pub fn copy_if(condition: Choice, source: &[u8], target: &mut [u8]) {
 
 /// Declares values that came from secrets to be public from here on. Every call says why in a comment.
 ///
-/// This does nothing, except under the `valgrind` feature, where it is what allows a branch on the values.
+/// This changes nothing. It tells a [checker](crate::checker), if one is watching, to allow a branch on the values.
 #[inline]
 pub fn declassify<T: Pod>(values: &mut [T]) {
-    if cfg!(feature = "valgrind") {
-        claim_from_valgrind(values);
-    }
-}
-
-/// Tells Valgrind, in any build, that the values may be read. It forbids the part of a stack that has been left.
-#[inline]
-pub(crate) fn claim_from_valgrind<T: Pod>(values: &mut [T]) {
-    ask_valgrind([0x4d43_0002, values.as_mut_ptr() as usize, size_of_val(values), 0, 0, 0]);
+    checker::mark_public(values);
 }
 
 /// [`declassify`] for one bit.
@@ -149,57 +142,6 @@ pub fn declassify_choice(choice: Choice) -> bool {
     let mut bit = [choice.to_u8()];
     declassify(&mut bit);
     bit[0] != 0
-}
-
-/// Under the `valgrind` feature, makes any branch or address that depends on the values an error.
-#[inline]
-pub fn classify<T: Pod>(values: &mut [T]) {
-    if cfg!(feature = "valgrind") {
-        ask_valgrind([0x4d43_0001, values.as_mut_ptr() as usize, size_of_val(values), 0, 0, 0]);
-    }
-}
-
-/// Whether Valgrind takes any bit of the bytes to be secret. `None` unless it is watching, under the `valgrind` feature.
-pub fn is_classified(bytes: &[u8]) -> Option<bool> {
-    if !cfg!(feature = "valgrind") {
-        return None;
-    }
-    let (mut any, mut shadow) = (false, [0_u8; 64]);
-    for chunk in bytes.chunks(shadow.len()) {
-        if ask_valgrind([0x4d43_0008, chunk.as_ptr() as usize, shadow.as_mut_ptr() as usize, chunk.len(), 0, 0]) != 1 {
-            return None;
-        }
-        any |= shadow[..chunk.len()].iter().any(|&bits| bits != 0);
-    }
-    Some(any)
-}
-
-/// Makes a client request of Memcheck. The answer is 0 if nobody listens.
-#[inline]
-#[allow(unsafe_code, unused_variables, unused_mut)]
-fn ask_valgrind(request: [usize; 6]) -> usize {
-    let mut answer = 0;
-    #[cfg(target_arch = "x86_64")]
-    {
-        // SAFETY: Memcheck's client request. On a real CPU it turns rdi through 128 bits and changes only the flags.
-        unsafe {
-            core::arch::asm!(
-                "rol rdi, 3", "rol rdi, 13", "rol rdi, 61", "rol rdi, 51", "xchg rbx, rbx",
-                in("rax") request.as_ptr(), inout("rdx") answer, options(nostack),
-            );
-        }
-    }
-    #[cfg(target_arch = "aarch64")]
-    {
-        // SAFETY: the same request. On a real CPU it turns x12 through 128 bits.
-        unsafe {
-            core::arch::asm!(
-                "ror x12, x12, #3", "ror x12, x12, #13", "ror x12, x12, #51", "ror x12, x12, #61", "orr x10, x10, x10",
-                in("x4") request.as_ptr(), inout("x3") answer, options(nostack),
-            );
-        }
-    }
-    answer
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use latkex::Kem;
 use latkex::hazmat::Backend;
-use latkex_kernels::secret::is_classified;
+use latkex_kernels::checker::is_classified;
 use leak_harness::{Scope, Seeded, Session, cases, current_backend};
 
 const USAGE: &str = "usage: leak-harness backends | cases | plants | residue usual|all | statistics [SECONDS [SCHEME…]] (see cargo xtask timing)";
@@ -51,7 +51,7 @@ fn run_plants() -> Result<(), String> {
     let (kem, rng) = (Kem::default(), &mut Seeded(1));
     let (_, public) = kem.generate_with_rng(rng).expect("the generator never fails");
     let (_, shared) = kem.encapsulate_with_rng(public.as_ref(), rng).expect("the key is sound");
-    is_classified(shared.as_ref()).ok_or("this needs Valgrind on x86-64, and the feature `valgrind`")?;
+    is_classified(shared.as_ref()).ok_or("this needs Valgrind")?;
     plants::planted_branch(shared.as_ref());
     black_box(plants::planted_lookup(shared.as_ref()));
     black_box(plants::planted_division(shared.as_ref()));

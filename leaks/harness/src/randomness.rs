@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::convert::Infallible;
 
 use latkex::rand_core::{Rng, TryCryptoRng, TryRng, utils::fill_bytes_via_next_word};
-use latkex_kernels::secret::classify;
+use latkex_kernels::checker::{classify, start_marking_secrets};
 
 /// SplitMix64, so that runs repeat. It is no cryptographic generator. To Valgrind, its bytes are secret.
 pub struct Seeded(pub u64);
@@ -29,6 +29,7 @@ impl TryRng for Seeded {
 
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {
         let mut word = [self.word()];
+        start_marking_secrets();
         classify(&mut word);
         Ok(word[0])
     }

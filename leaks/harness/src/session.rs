@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use latkex::Kem;
 use latkex::keys::{MlKem768, ParameterSet};
-use latkex_kernels::secret::{SecretVec, declassify_choice, equal, is_classified};
+use latkex_kernels::checker::is_classified;
+use latkex_kernels::secret::{SecretVec, declassify_choice, equal};
 
 use crate::Source;
 

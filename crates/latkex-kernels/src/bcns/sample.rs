@@ -8,7 +8,7 @@
 //! lowest limb up, "y ≥ T so far" is a mask g of −1 or 0, and the next is `y > T + g`. That is two instructions a limb.
 
 use super::{Noise, table::TABLE};
-use crate::simd::{Block, Lanes, opaque};
+use crate::simd::{Block, Lanes};
 use crate::{Backend, NoiseSource};
 
 const LIMBS: usize = 12;
@@ -75,7 +75,7 @@ pub(super) fn from_numbers(backend: Backend, y: &Numbers, signs: &[[u8; 2]; VECT
             while lowest_checked > group.length {
                 lowest_checked -= 1;
                 for j in 0..VECTORS {
-                    upper_all_ones[j] = upper_all_ones[j] & opaque(y[lowest_checked][j].equal(V::splat(i16::MAX)));
+                    upper_all_ones[j] = upper_all_ones[j] & y[lowest_checked][j].equal(V::splat(i16::MAX));
                 }
             }
             let mut at_least = [[V::splat(-1); ENTRIES]; VECTORS];

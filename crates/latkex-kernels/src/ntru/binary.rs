@@ -5,7 +5,7 @@
 //! Products are schoolbook, on 64-bit words. The inverse follows Itoh and Tsujii, *A fast algorithm for computing
 //! multiplicative inverses in GF(2^m) using normal bases*: here too, squaring only permutes the coefficients.
 
-use super::{Degree, Poly, Ring, VECTORS, opaque};
+use super::{Degree, Poly, Ring, VECTORS};
 use crate::secret::{Choice, equal};
 use crate::simd::{Block, Carryless, Software, Vector};
 use bytemuck::{must_cast_slice, must_cast_slice_mut};
@@ -23,7 +23,7 @@ impl Bits {
     /// All ones in the lanes of a polynomial's vector whose bits are set.
     #[inline(always)]
     pub(super) fn lanes<V: Vector>(&self, vector: usize) -> V {
-        opaque(V::from_bits(self.0.values()[vector]))
+        V::from_bits(self.0.values()[vector])
     }
 }
 

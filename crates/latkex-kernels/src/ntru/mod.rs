@@ -26,7 +26,7 @@ mod trits;
 use crate::Backend;
 use crate::pack::{BitOrder::HighFirst, pack, unpack};
 use crate::secret::Choice;
-use crate::simd::{Block, Buffer, Lanes, Vector, Wide, opaque, sum_each};
+use crate::simd::{Block, Buffer, Lanes, Vector, Wide, sum_each};
 
 pub use sample::Positions;
 pub use trits::MESSAGE_BYTES;

@@ -7,7 +7,7 @@
 
 use super::binary::{BIT_VECTORS, Bits};
 use super::sieve::{Tally, compact};
-use super::{Degree, Poly, Ring, lane_numbers, load, opaque};
+use super::{Degree, Poly, Ring, lane_numbers, load};
 use crate::NoiseSource;
 use crate::pack::{BitOrder::HighFirst, packed_len, unpack};
 use crate::secret::Choice;
@@ -87,7 +87,7 @@ impl Ring {
                 let v = padded[GROUP + i];
                 let unusable = v.greater(V::splat(degree.candidate_limit() - 1))
                     | lane_numbers::<V>(i).greater(V::splat(count as i16 - 1));
-                padded[GROUP + i] = (v - (v.mul_high(reciprocal) >> 7) * V::splat(degree as i16)) | opaque(unusable);
+                padded[GROUP + i] = (v - (v.mul_high(reciprocal) >> 7) * V::splat(degree as i16)) | unusable;
                 chosen[i] = V::zero();
             }
             find_previous(must_cast_slice(padded), len, previous);
@@ -102,8 +102,8 @@ impl Ring {
                 for i in 0..len {
                     let reached = lane_numbers::<V>(i).greater(start - V::splat(1));
                     // Not before this list, not a repeat within it, and usable.
-                    let fresh = opaque(reached & start.greater(previous[i]) & positions[i].greater(V::splat(-1)));
-                    let has_room = opaque(V::splat(length as i16).greater(listed.before(fresh)));
+                    let fresh = reached & start.greater(previous[i]) & positions[i].greater(V::splat(-1));
+                    let has_room = V::splat(length as i16).greater(listed.before(fresh));
                     chosen[i] = chosen[i] | (fresh & has_room);
                     used = used - has_room;
                 }
@@ -146,7 +146,7 @@ impl Ring {
             let mut left = V::splat32((plus | (plus + minus) << 16) as u32);
             for (i, word) in must_cast_slice_mut::<_, u32>(words)[..n].iter_mut().enumerate() {
                 let draw = u64::from(*word).wrapping_mul((n - i) as u64) >> 32;
-                let taken = opaque(left.greater(V::splat(draw as i16)));
+                let taken = left.greater(V::splat(draw as i16));
                 left = left + taken;
                 *word = taken.get::<[u32; 8]>()[0];
             }
@@ -173,7 +173,7 @@ fn find_previous<V: Vector>(padded: &[i16], len: usize, previous: &mut [V]) {
         let mut back = [V::splat(-1 << 12); GROUP];
         for earlier in padded[..16 * (2 * GROUP + first) - 1].windows(16 * GROUP) {
             for i in 0..GROUP {
-                back[i] = (back[i] - V::splat(1)) | opaque(group[i].equal(load(earlier, 16 * i)));
+                back[i] = (back[i] - V::splat(1)) | group[i].equal(load(earlier, 16 * i));
             }
         }
         for i in 0..GROUP {
@@ -203,7 +203,7 @@ fn set_bits<V: Vector>(bits: &mut Bits, positions: &[i16]) {
         let word = V::splat(position) >> 4;
         let bit = V::splat(1 << (position & 15));
         for i in 0..BIT_VECTORS {
-            words[i] = words[i] | (opaque(word.equal(lane_numbers(i))) & bit);
+            words[i] = words[i] | (word.equal(lane_numbers(i)) & bit);
         }
     }
     V::view_mut(&mut bits.0).copy_from_slice(&words);

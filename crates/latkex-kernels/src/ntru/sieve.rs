@@ -5,7 +5,7 @@
 //! The method is the textbook compaction network: a running count says how far each value must move, and it moves by
 //! one power of two at a time. Every step reads and writes the same places, whatever is kept.
 
-use super::{lane_numbers, load, opaque};
+use super::{lane_numbers, load};
 use crate::simd::Vector;
 use bytemuck::must_cast_slice;
 
@@ -66,11 +66,11 @@ pub(super) fn compact<V: Vector>(values: &mut [V], marks: &mut [V], most_dropped
     for digit in 0..usize::BITS - most_dropped.leading_zeros() {
         let step = V::splat(1 << digit);
         for i in 0..len {
-            let stays = opaque((distances[i] & step).equal(V::zero()));
+            let stays = (distances[i] & step).equal(V::zero());
             let from = (16 * i + (1 << digit)).min(16 * len);
             let value: V = load(must_cast_slice(values), from);
             let distance: V = load(must_cast_slice(distances), from);
-            let arrives = opaque((distance & step).equal(step));
+            let arrives = (distance & step).equal(step);
             values[i] = (values[i] & stays) | (value & arrives);
             distances[i] = (distances[i] & stays) | (distance & arrives);
         }

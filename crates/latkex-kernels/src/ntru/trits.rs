@@ -6,7 +6,7 @@
 //! multiplications by a reciprocal, and the generator rejects bytes with the [sieve](super::sieve).
 
 use super::sieve::compact;
-use super::{Degree, Poly, Ring, VECTORS, centre, opaque};
+use super::{Degree, Poly, Ring, VECTORS, centre};
 use crate::pack::{BitOrder::HighFirst, pack, unpack};
 use crate::secret::Choice;
 use crate::simd::{Vector, narrow, widen};
@@ -88,7 +88,7 @@ impl Ring {
             let bytes = V::view_mut(bytes);
             let marks = V::view_mut(marks);
             for i in 0..len {
-                marks[i] = opaque(V::splat(BYTE_LIMIT).greater(bytes[i]));
+                marks[i] = V::splat(BYTE_LIMIT).greater(bytes[i]);
             }
             let found = compact(bytes, marks, stream.len() - wanted);
             let mut bytes: &[u8] = must_cast_slice(bytes);

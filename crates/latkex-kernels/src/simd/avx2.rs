@@ -51,13 +51,13 @@ macro_rules! lanewise {
 }
 
 /// Where the compiler knows that a vector came from a comparison, it may move it to one of AVX-512's mask registers and
-/// fold that into a load. Which bytes a masked load touches can show in its timing.
+/// fold that into a load. Which bytes a masked load touches can show in its timing. `-Ctarget-cpu` gives the compiler those
+/// registers at every level.
 macro_rules! comparisons {
     ($($name:ident: $intrinsic:ident;)+) => {$(
         #[inline(always)]
         fn $name(self, other: Self) -> Self {
-            let mask = Self(intrinsics!($intrinsic(self.0, other.0)), PhantomData);
-            if LEVEL >= AVX512 { mask.hidden() } else { mask }
+            Self(intrinsics!($intrinsic(self.0, other.0)), PhantomData).hidden()
         }
     )+};
 }

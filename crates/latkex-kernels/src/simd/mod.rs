@@ -42,13 +42,6 @@ pub(crate) use carryless::{Carryless, Software};
 pub(crate) use lanes::{Aligned, Block, Buffer, Lanes};
 pub(crate) use shuffle::{narrow, sum_each, transpose_halves, transpose16, transpose32, widen};
 
-/// Hides that a mask came from a comparison. Where vectors are only arrays, the compiler would turn its uses into
-/// branches.
-#[inline(always)]
-pub(crate) fn opaque<V: Wide>(mask: V) -> V {
-    if V::NATIVE { mask } else { core::hint::black_box(mask) }
-}
-
 /// One or two parts of 256 bits, which every operation treats alike and apart. A part has two halves, or blocks.
 ///
 /// Operators and methods without a suffix see 16-bit lanes, and wrap; `>>` shifts zeros in. A suffix gives another

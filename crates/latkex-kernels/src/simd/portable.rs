@@ -3,6 +3,7 @@
 
 use super::{Vector, Wide};
 use bytemuck::{Pod, Zeroable, must_cast};
+use core::hint::black_box;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 use core::sync::atomic::{Ordering, compiler_fence};
 
@@ -48,6 +49,20 @@ macro_rules! lanewise {
         #[inline(always)]
         fn $name(self, other: Self) -> Self {
             self.each::<$lane, { 32 / size_of::<$lane>() }>(other, #[inline(always)] |$a, $b| $value)
+        }
+    )+};
+}
+
+/// Methods that compare each pair of lanes. They hide their result, or the compiler could turn its uses into branches or
+/// masked loads.
+macro_rules! comparisons {
+    ($($name:ident: $lane:ident $relation:tt;)+) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> Self {
+            const LANES: usize = 32 / size_of::<$lane>();
+            // Given AVX-512 and lanes that it has taken apart, the compiler builds even the result by a masked load.
+            let whole = if cfg!(target_feature = "avx512f") { black_box(self) } else { self };
+            black_box(whole.each::<$lane, LANES>(other, #[inline(always)] |a, b| -$lane::from(a $relation b)))
         }
     )+};
 }
@@ -101,11 +116,14 @@ impl Wide for Portable {
 
     lanewise! {
         mul_pairs: |a, b: [i16; 2]| must_cast(product(a[0], b[0]).wrapping_add(product(a[1], b[1])));
-        greater: |a, b: i16| -i16::from(a > b);
-        equal: |a, b: i16| -i16::from(a == b);
         add32: |a, b: i32| a.wrapping_add(b);
         shl64: |a, count: u64| a.unbounded_shl(count as u32);
         shr64: |a, count: u64| a.unbounded_shr(count as u32);
+    }
+
+    comparisons! {
+        greater: i16 >;
+        equal: i16 ==;
     }
 
     shifts! {
@@ -195,8 +213,11 @@ impl Wide for Portable {
 impl Vector for Portable {
     lanewise! {
         sub32: |a, b: i32| a.wrapping_sub(b);
-        greater32: |a, b: i32| -i32::from(a > b);
-        equal32: |a, b: i32| -i32::from(a == b);
+    }
+
+    comparisons! {
+        greater32: i32 >;
+        equal32: i32 ==;
     }
 
     shifts! {

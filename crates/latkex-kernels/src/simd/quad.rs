@@ -23,8 +23,6 @@ pub(crate) trait Quad:
     /// The whole product of the low 32 bits of each.
     fn mul32(self, other: Self) -> Self;
     fn equal(self, other: Self) -> Self;
-    /// `chosen` where `mask` is set, and `self` elsewhere.
-    fn replace_where(self, mask: Self, chosen: Self) -> Self;
 
     /// The lanes that `order` names. It comes from [`Quad::order`].
     fn permute(self, order: Self) -> Self;
@@ -39,6 +37,12 @@ pub(crate) trait Quad:
     #[inline(always)]
     fn hidden(self) -> Self {
         self
+    }
+
+    /// `chosen` where `mask` is set, and `self` elsewhere. With AVX-512, a blend would become a load under the mask.
+    #[inline(always)]
+    fn replace_where(self, mask: Self, chosen: Self) -> Self {
+        self ^ ((self ^ chosen) & mask.hidden())
     }
 
     #[inline(always)]

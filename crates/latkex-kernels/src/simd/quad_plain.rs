@@ -57,10 +57,6 @@ impl Quad for Plain {
         Self::mask(from_fn(|lane| self.0[lane] == other.0[lane]))
     }
 
-    fn replace_where(self, mask: Self, chosen: Self) -> Self {
-        self ^ (self ^ chosen) & mask
-    }
-
     fn permute(self, order: Self) -> Self {
         self.pick(order.0.map(|halves| halves as u32 as usize / 2))
     }

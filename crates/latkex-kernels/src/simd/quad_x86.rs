@@ -76,11 +76,6 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Quad for Ymm64<LEVEL, C> {
     fn equal(self, other: Self) -> Self {
         Self(intrinsics!(_mm256_cmpeq_epi64(self.0, other.0)), PhantomData).hidden()
     }
-
-    #[inline(always)]
-    fn replace_where(self, mask: Self, chosen: Self) -> Self {
-        Self(intrinsics!(_mm256_blendv_epi8(self.0, chosen.0, mask.0)), PhantomData)
-    }
 }
 
 impl<C: Checked<IFMA>> Multiply52 for Ymm64<IFMA, C> {

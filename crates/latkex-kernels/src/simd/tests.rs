@@ -76,7 +76,7 @@ fn check_16_bit_lanes<W: Wide>(Case { a, b, round }: Case<W>) {
 
     let is_set = |i: usize| y[(i + 1) % W::LANES] < 0;
     let mask: W = join(|i| -i16::from(is_set(i)));
-    assert_lanes(opaque(mask), |i| -i16::from(is_set(i)));
+    assert_lanes(mask, |i| -i16::from(is_set(i)));
     assert_lanes(a.negate_where(mask), |i| if is_set(i) { -x[i] } else { x[i] } as i16);
     assert_lanes(a.replace_where(mask, b), |i| if is_set(i) { y[i] } else { x[i] } as i16);
 }

@@ -2,7 +2,8 @@
 
 use super::error::Error;
 use alloc::string::ToString;
-use latkex_kernels::secret::{SecretBytes, classify};
+use latkex_kernels::checker::classify;
+use latkex_kernels::secret::SecretBytes;
 use latkex_kernels::{Backend, NoiseSource};
 use rand_core::{TryCryptoRng, TryRng, utils::next_word_via_fill};
 

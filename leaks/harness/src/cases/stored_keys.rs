@@ -8,7 +8,8 @@ use latkex::hazmat::Backend;
 use latkex::keys::{DecapsulationKey, EncapsulationKey, Encrypting, ParameterSet, Seeded};
 use latkex::rand_core::UnwrapErr;
 use latkex::{Kem, Parameters, ParsedPublicKey, SecretKey};
-use latkex_kernels::secret::{classify, wipe};
+use latkex_kernels::checker::classify;
+use latkex_kernels::secret::wipe;
 
 use crate::Session;
 

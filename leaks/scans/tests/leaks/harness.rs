@@ -1,4 +1,4 @@
-//! The program of `leaks/harness`, built with Valgrind's requests and with line numbers.
+//! The program of `leaks/harness`, built with line numbers.
 
 use std::fs;
 use std::path::PathBuf;
@@ -32,7 +32,7 @@ impl Harness {
         let program = workspace::kept_dir("timing")?.join(format!("leak-harness-{level}"));
         if !built.contains(&level) {
             let mut cargo = workspace::cargo();
-            cargo.args(["build", "--quiet", "--release", "--package", "leak-harness", "--features", "valgrind"]);
+            cargo.args(["build", "--quiet", "--release", "--package", "leak-harness"]);
             for package in OURS {
                 for setting in [&format!("opt-level={}", level_of(package)), "debug='line-tables-only'", "strip=false"]
                 {

@@ -9,6 +9,7 @@ mod masks;
 mod nginx;
 mod on_demand;
 mod shipped;
+mod tuned;
 mod valgrind;
 
 use anyhow::Result;

@@ -1,23 +1,40 @@
 //! AVX-512 can put a mask on a memory operand, and which bytes such an access touches can show in its timing. The
 //! tracer sees whether a mask is secret, but only on a CPU that has the instructions. This scan runs anywhere, and
-//! allows no such operand at all in the kernels.
+//! allows such an operand only where it is known to be public.
 
 use anyhow::{Result, ensure};
 
 use crate::harness::Harness;
 use crate::listing::{Instruction, instructions};
 
+/// The functions in which the compiler, if `-Ctarget-cpu` gives it AVX-512 everywhere, masks a loop by its length or by
+/// a constant.
+const PUBLIC_MASKS: [&str; 6] = [
+    "latkex_kernels::keccak::run_queue",
+    "latkex_kernels::secret::copy_if",
+    "latkex_kernels::aead::chacha20::apply_keystream::portable",
+    "latkex_kernels::bcns::Transform::mul_add::portable",
+    "<&str as core::str::pattern::Pattern>::is_contained_in",
+    "<alloc::vec::Vec<T> as alloc::vec::spec_from_iter_nested::SpecFromIterNested<T,I>>::from_iter",
+];
+
 #[test]
 #[ignore = "needs objdump"]
 fn no_instruction_masks_its_memory_operand() -> Result<()> {
-    for harness in Harness::at_each_level()? {
-        let (listing, level) = (harness.listing()?, harness.level);
-        ensure!(listing.contains("%zmm"), "the harness has no code for AVX-512");
-        let (planted, others): (Vec<_>, Vec<_>) =
-            instructions(&listing).filter(masks_memory).partition(|found| found.symbol.ends_with("planted_mask"));
-        ensure!(!planted.is_empty(), "the scan missed the planted mask at opt-level {level}");
-        ensure!(others.is_empty(), "masks on memory in {}:\n{others:#?}", harness.program.display());
-    }
+    Harness::at_each_level()?.iter().try_for_each(scan)
+}
+
+pub fn scan(harness: &Harness) -> Result<()> {
+    let (listing, program) = (harness.listing()?, harness.program.display());
+    ensure!(listing.contains("%zmm"), "{program} has no code for AVX-512");
+    let masked: Vec<_> = instructions(&listing).filter(masks_memory).collect();
+    ensure!(
+        masked.iter().any(|found| found.symbol.ends_with("planted_mask")),
+        "the scan missed the plant in {program}"
+    );
+    let is_explained = |symbol: &str| symbol.starts_with("leak_harness::") || PUBLIC_MASKS.contains(&symbol);
+    let others: Vec<_> = masked.iter().filter(|found| !is_explained(found.symbol)).collect();
+    ensure!(others.is_empty(), "masks on memory in {program}:\n{others:#?}");
     Ok(())
 }
 

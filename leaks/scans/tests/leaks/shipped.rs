@@ -1,12 +1,15 @@
 //! The checks of `leaks/tracer`, which run the release build and the provider's own file on this CPU.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use lab::process::{self, Run};
 use lab::{backends, command, workspace};
+use latkex::hazmat::Backend;
 
 #[test]
 #[ignore = "needs nm and libcrypto"]
-fn trace_is_the_same_for_different_secrets() -> Result<()> {
+fn trace_shows_that_secrets_steer_nothing() -> Result<()> {
     match process::arguments().split_first() {
         Some((first, filters)) if first == "all" => run_tracer("trace", "all", filters),
         _ => run_tracer("trace", "usual", &process::arguments()),
@@ -20,12 +23,25 @@ fn residue_is_left_by_no_step() -> Result<()> {
 }
 
 pub fn run_tracer(check: &str, scope: &str, filters: &[String]) -> Result<()> {
-    let module = &workspace::module()?;
-    let tracer = &workspace::build_release("leak-tracer")?.join("leak-tracer");
-    backends::on_each(|backend| {
-        let mut tracer = command!("{tracer} {check} {scope} {module} {filters...}");
+    let module = workspace::module()?;
+    let program = workspace::build_release("leak-tracer")?.join("leak-tracer");
+    let tracer = Tracer { build: "release", program, module };
+    backends::on_each(|backend| tracer.run(backend, check, scope, filters))
+}
+
+pub struct Tracer<'a> {
+    pub build: &'a str,
+    pub program: PathBuf,
+    /// The provider of the same build.
+    pub module: PathBuf,
+}
+
+impl Tracer<'_> {
+    pub fn run(&self, backend: Backend, check: &str, scope: &str, filters: &[String]) -> Result<()> {
+        let Self { build, program, module } = self;
+        let mut tracer = command!("{program} {check} {scope} {module} {filters...}");
         let outcome = tracer.env("LATKEX_BACKEND", backend.name()).read()?;
-        println!("{check}, {}: {}", backend.name(), outcome.trim());
+        println!("{check}, {build}, {}: {}", backend.name(), outcome.trim());
         Ok(())
-    })
+    }
 }

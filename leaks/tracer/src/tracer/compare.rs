@@ -1,26 +1,56 @@
-//! Runs a case with different secrets, and requires the same trace.
+//! Runs a case with different secrets. No secret may reach a sink, and the traces must be the same.
 
 use std::collections::BTreeSet;
+use std::fmt::{self, Display, Formatter};
 use std::io::PipeWriter;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use leak_harness::{Case, Fork, Observer, Session, Source};
 
-use super::stepper::{Stepper, Stop};
-use super::symbols::Symbols;
+use super::effects::Sink;
+use super::record::{Record, Stop};
+use super::stepper::Stepper;
+use super::symbols::{Location, Symbols};
 
-/// The secrets of each run: two sets of random ones, and one that is nearly all zeros.
+/// The secrets of each run: random ones, and ones that are nearly all zeros.
 ///
 /// NTRUEncrypt throws about one attempt in a thousand away, in the open. With these seeds it never has to.
-const SOURCES: [fn(u64) -> Source; 3] = [Source::new, Source::new, Source::sparse];
+const SOURCES: [fn(u64) -> Source; 2] = [Source::new, Source::sparse];
 
 pub struct Comparer(Symbols);
 
 pub struct Outcome {
     /// Those of one run.
     pub instructions: u64,
-    pub faults: BTreeSet<String>,
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug)]
+pub struct Fault {
+    pub step: &'static str,
+    pub evidence: Evidence,
+    pub sink: Sink,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evidence {
+    /// The sink's operand was computed from a secret.
+    Taint,
+    /// It was not the same in all runs.
+    Difference,
+}
+
+/// Each fault of a step once, however often its loop runs.
+type Findings = BTreeSet<(Evidence, Sink, u64)>;
+
+impl Display for Fault {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let Self { step, evidence, sink, location: Location { function, file, offset } } = self;
+        let what = if *evidence == Evidence::Taint { "a secret reaches" } else { "the runs differ in" };
+        write!(out, "{step}: {what} {} in {function}, from {offset:#x} of {file}", sink.name())
+    }
 }
 
 struct StepNames(Vec<&'static str>);
@@ -43,7 +73,7 @@ impl Comparer {
         (case.run)(&mut Session::with(0, Source::new(0), Some(&mut steps)));
 
         let mut runs = Fork::each::<{ SOURCES.len() }>(|run, log| self.trace(case, run, log))?;
-        let mut outcome = Outcome { instructions: 0, faults: BTreeSet::new() };
+        let mut outcome = Outcome { instructions: 0, faults: Vec::new() };
         for step in steps.0 {
             self.compare_step(step, &mut runs, &mut outcome).with_context(|| format!("{}: {step} died", case.name))?;
         }
@@ -52,40 +82,50 @@ impl Comparer {
         Ok(outcome)
     }
 
-    fn compare_step(&self, step: &str, runs: &mut [Fork], outcome: &mut Outcome) -> Result<()> {
-        let (mut stops, mut previous) = (vec![Stop::default(); runs.len()], 0);
-        // Each fault is named once, however often its loop runs.
-        let mut faults = BTreeSet::new();
-        loop {
-            for (stop, run) in stops.iter_mut().zip(&mut *runs) {
-                *stop = Stop::read(&mut run.output)?;
+    fn compare_step(&self, step: &'static str, runs: &mut [Fork], outcome: &mut Outcome) -> Result<()> {
+        let [first, second] = runs else { unreachable!("there is a run for each source") };
+        let (mut findings, mut previous) = (Findings::new(), 0);
+        let last_stops = loop {
+            let stops = [next_stop(first, &mut findings)?, next_stop(second, &mut findings)?];
+            match stops {
+                [Some(a), Some(b)] if a.at == b.at => {
+                    findings.extend((a.addresses != b.addresses).then_some((
+                        Evidence::Difference,
+                        Sink::Address,
+                        a.at,
+                    )));
+                    findings.extend((a.masks != b.masks).then_some((Evidence::Difference, Sink::Mask, a.at)));
+                    outcome.instructions += a.instructions;
+                    previous = a.at;
+                }
+                _ => break stops,
             }
-            let differs = |field: fn(&Stop) -> u64| stops.iter().any(|stop| field(stop) != field(&stops[0]));
-            if differs(|stop| stop.at) {
-                faults.insert(("a branch", previous));
-                break;
-            }
-            if stops[0] == Stop::END_OF_STEP {
-                break;
-            }
-            faults.extend(differs(|stop| stop.addresses).then_some(("an address", stops[0].at)));
-            faults.extend(differs(|stop| stop.masks).then_some(("a memory mask", stops[0].at)));
-            outcome.instructions += stops[0].instructions;
-            previous = stops[0].at;
-        }
+        };
         // After a branch, the rest of the step cannot be compared.
-        for (mut stop, run) in stops.into_iter().zip(runs) {
-            while stop != Stop::END_OF_STEP {
-                stop = Stop::read(&mut run.output)?;
+        for (stop, run) in last_stops.into_iter().zip([first, second]) {
+            if stop.is_some() {
+                findings.insert((Evidence::Difference, Sink::Branch, previous));
+                while next_stop(run, &mut findings)?.is_some() {}
             }
         }
-        let describe = |(what, at)| format!("{step}: secrets steer {what} in {}", self.0.describe(at));
-        outcome.faults.extend(faults.into_iter().map(describe));
+        let fault = |(evidence, sink, at)| Fault { step, evidence, sink, location: self.0.locate(at) };
+        outcome.faults.extend(findings.into_iter().map(fault));
         Ok(())
     }
 
     fn trace(&self, case: &Case, run: usize, log: PipeWriter) {
-        let mut stepper = Stepper::install(&self.0, log).unwrap_or_else(|error| panic!("{error}"));
-        (case.run)(&mut Session::with(run, SOURCES[run](run as u64 + 1), Some(&mut stepper)));
+        let stepper = Stepper::install(&self.0, log).unwrap_or_else(|error| panic!("{error}"));
+        stepper.step_through(|steps| (case.run)(&mut Session::with(run, SOURCES[run](run as u64 + 1), Some(steps))));
+    }
+}
+
+/// `None` at the end of the step. The sinks that secrets reached on the way are added to the findings.
+fn next_stop(run: &mut Fork, findings: &mut Findings) -> Result<Option<Stop>> {
+    loop {
+        match Record::read(&mut run.output)? {
+            Record::Stop(stop) => return Ok(Some(stop)),
+            Record::Reached(sink, at) => _ = findings.insert((Evidence::Taint, sink, at)),
+            Record::EndOfStep => return Ok(None),
+        }
     }
 }

@@ -3,11 +3,18 @@
 
 mod compare;
 mod context;
+mod effects;
+mod explained;
+mod operands;
 mod plants;
 mod provider;
+mod record;
+mod shadow;
+mod simple_libc;
 mod stepper;
 mod stride;
 mod symbols;
+mod taint;
 
 use std::path::Path;
 
@@ -59,10 +66,11 @@ fn trace(cases: &[Case], module: &Path) -> Result<()> {
     for case in cases {
         let outcome = comparer.compare(case)?;
         instructions += outcome.instructions;
-        faults.extend(outcome.faults.iter().map(|fault| format!("{} on {}: {fault}", case.name, latkex::backend())));
+        let unexplained = outcome.faults.iter().filter(|fault| !explained::is_harmless(fault));
+        faults.extend(unexplained.map(|fault| format!("{} on {}: {fault}", case.name, latkex::backend())));
     }
-    ensure!(faults.is_empty(), "the traces differ:\n{}", faults.join("\n"));
+    ensure!(faults.is_empty(), "not in constant time:\n{}", faults.join("\n"));
     let millions = instructions / 1_000_000;
-    println!("the same trace of {millions} million instructions in {} cases; caught: {caught}", cases.len());
+    println!("{millions} million instructions in {} cases are clean; {caught} plants caught", cases.len());
     Ok(())
 }

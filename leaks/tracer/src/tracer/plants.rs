@@ -1,50 +1,63 @@
-//! Leaks made on purpose, which the comparison must catch. Each is in the middle of straight code, on a shared secret
-//! that came out of the library.
+//! Leaks made on purpose, which the tracer must catch. Each is in the middle of straight code, on a shared secret that
+//! came out of the library.
 
 use std::arch::asm;
+use std::collections::BTreeSet;
 use std::hint::black_box;
 
 use anyhow::{Result, ensure};
 use latkex::Kem;
-use leak_harness::Case;
+use leak_harness::{Case, Seeded};
 
-use super::compare::Comparer;
+use super::compare::{Comparer, Evidence};
+use super::effects::Sink;
 
-struct Plant {
-    name: &'static str,
-    /// The one kind of fault that must be found.
-    steers: &'static str,
-    runs_here: bool,
-    leak: fn(&[u8; 32]),
-}
+/// What must give away a leak that most secrets show.
+const COMMON: &[Evidence] = &[Evidence::Taint, Evidence::Difference];
+/// The same for one that the runs' secrets do not show.
+const RARE: &[Evidence] = &[Evidence::Taint];
 
-/// Gives the names of the plants, if each is caught.
-pub fn catch_all(comparer: &Comparer) -> Result<String> {
-    let (avx2, avx512) = (is_x86_feature_detected!("avx2"), is_x86_feature_detected!("avx512bw"));
-    let plants = [
-        Plant { name: "branch", steers: "a branch", runs_here: true, leak: planted_branch },
-        Plant { name: "look-up", steers: "an address", runs_here: true, leak: planted_lookup },
-        Plant { name: "gather", steers: "an address", runs_here: avx2, leak: planted_gather },
-        Plant { name: "SSE mask", steers: "a memory mask", runs_here: true, leak: planted_sse_mask },
-        Plant { name: "AVX2 mask", steers: "a memory mask", runs_here: avx2, leak: planted_avx2_mask },
-        Plant { name: "AVX-512 mask", steers: "a memory mask", runs_here: avx512, leak: planted_avx512_mask },
+type Leak = fn(&[u8; 32]);
+
+/// Gives the number of plants that this CPU can run, if each is caught.
+pub fn catch_all(comparer: &Comparer) -> Result<usize> {
+    let mut plants: Vec<(Leak, Sink, &[Evidence])> = vec![
+        (planted_branch, Sink::Branch, COMMON),
+        (planted_lookup, Sink::Address, COMMON),
+        (planted_sse_mask, Sink::Mask, COMMON),
+        (planted_rare_branch, Sink::Branch, RARE),
+        (planted_rare_lookup, Sink::Address, RARE),
+        (planted_rare_jump, Sink::Branch, RARE),
+        (planted_branch_after_copies, Sink::Branch, RARE),
+        (planted_memcmp, Sink::Branch, RARE),
+        (planted_division, Sink::Division, RARE),
     ];
-    let mut caught = Vec::new();
-    for plant in plants.iter().filter(|plant| plant.runs_here) {
-        let faults = comparer.compare(&case(plant.leak))?.faults;
-        let expected = format!("secrets steer {} in leak_tracer::tracer::plants::planted_", plant.steers);
-        let is_caught = !faults.is_empty() && faults.iter().all(|fault| fault.contains(&expected));
-        ensure!(is_caught, "the planted {} gave {faults:?}", plant.name);
-        caught.push(plant.name);
+    if is_x86_feature_detected!("avx2") {
+        plants.push((planted_gather, Sink::Address, COMMON));
+        plants.push((planted_avx2_mask, Sink::Mask, COMMON));
+        plants.push((planted_rare_avx2_branch, Sink::Branch, RARE));
     }
-    Ok(caught.join(", "))
+    if is_x86_feature_detected!("avx512bw") {
+        plants.push((planted_avx512_mask, Sink::Mask, COMMON));
+        plants.push((planted_rare_avx512_mask, Sink::Mask, RARE));
+        plants.push((planted_branch_after_scatter, Sink::Branch, RARE));
+        plants.push((planted_rare_avx512_branch, Sink::Branch, RARE));
+    }
+    for (number, &(leak, sink, evidence)) in plants.iter().enumerate() {
+        let faults = comparer.compare(&case(leak))?.faults;
+        let found: BTreeSet<Evidence> = faults.iter().map(|fault| fault.evidence).collect();
+        let is_the_plant =
+            faults.iter().all(|fault| fault.sink == sink && fault.location.function.contains("::planted_"));
+        ensure!(is_the_plant && found.iter().eq(evidence), "plant {number} gave {faults:#?}");
+    }
+    Ok(plants.len())
 }
 
-fn case(leak: fn(&[u8; 32])) -> Case {
+fn case(leak: Leak) -> Case {
     let kem = Kem::by_name("ML-KEM-512").expect("the scheme exists");
+    let (_, public) = kem.generate_with_rng(&mut Seeded(2)).expect("the generator never fails");
     Case::new("plant", "ML-KEM-512", move |session| {
-        let mut generator = leak_harness::Seeded(session.run as u64);
-        let (_, public) = kem.generate_with_rng(&mut generator).expect("the generator never fails");
+        let mut generator = Seeded(session.run as u64);
         let (_, shared) = kem.encapsulate_with_rng(public.as_ref(), &mut generator).expect("the key is sound");
         let secret = shared.as_ref().try_into().expect("it has 32 bytes");
         session.step("plant", || leak(secret));
@@ -67,24 +80,65 @@ fn planted_lookup(secret: &[u8; 32]) {
     black_box(black_box(&TABLE)[usize::from(secret[0])]);
 }
 
+#[inline(never)]
+fn planted_memcmp(secret: &[u8; 32]) {
+    black_box(secret[..] == *black_box(&TABLE[..32]));
+}
+
+/// One secret byte goes through each of the ways in which libc copies and fills.
+#[inline(never)]
+fn planted_branch_after_copies(secret: &[u8; 32]) {
+    let mut byte = secret[0];
+    for length in black_box([3, 20, 200, 20_000]) {
+        // Never freed, because `free` branches on a block's contents.
+        let filled = black_box(vec![byte | 1; length].leak());
+        byte = black_box(filled.to_vec().leak())[length - 2];
+    }
+    if byte == 0 {
+        black_box(secret);
+    }
+}
+
 /// Runs instructions on `{secret}` and `{buffer}`, which has 1024 bytes.
-macro_rules! plant {
-    ($name:ident: $($instructions:literal),+) => {
+macro_rules! plants {
+    ($($name:ident: $($instructions:literal),+;)+) => {$(
         #[inline(never)]
         fn $name(secret: &[u8; 32]) {
             let mut buffer = TABLE;
-            // SAFETY: they stay inside the two arrays, and `runs_here` says whether the CPU has them.
+            // SAFETY: they stay inside the two arrays, and `catch_all` asks whether the CPU has them.
             unsafe {
                 asm!(
-                    $($instructions),+,
-                    secret = in(reg) secret, buffer = in(reg) &mut buffer, out("rdi") _, clobber_abi("C"),
+                    "/* {buffer} */", $($instructions),+,
+                    secret = in(reg) secret, buffer = in(reg) &mut buffer,
+                    out("rax") _, out("rdx") _, out("rdi") _, clobber_abi("C"),
                 );
             }
         }
-    };
+    )+};
 }
 
-plant!(planted_gather: "vpmovzxbd ymm1, [{secret}]", "vpcmpeqd ymm2, ymm2, ymm2", "vpgatherdd ymm0, [{buffer} + ymm1], ymm2");
-plant!(planted_sse_mask: "mov rdi, {buffer}", "movdqu xmm1, [{secret}]", "maskmovdqu xmm0, xmm1");
-plant!(planted_avx2_mask: "vmovdqu ymm1, [{secret}]", "vpmaskmovd ymm0, ymm1, [{buffer}]");
-plant!(planted_avx512_mask: "kmovd k1, [{secret}]", "vpaddw zmm0 {{k1}}, zmm0, [{buffer}]");
+plants! {
+    planted_gather: "vpmovzxbd ymm1, [{secret}]", "vpcmpeqd ymm2, ymm2, ymm2", "vpgatherdd ymm0, [{buffer} + ymm1], ymm2";
+    planted_sse_mask: "mov rdi, {buffer}", "movdqu xmm1, [{secret}]", "maskmovdqu xmm0, xmm1";
+    planted_avx2_mask: "vmovdqu ymm1, [{secret}]", "vpmaskmovd ymm0, ymm1, [{buffer}]";
+    planted_avx512_mask: "kmovd k1, [{secret}]", "vpaddw zmm0 {{k1}}, zmm0, [{buffer}]";
+    planted_division: "mov eax, [{secret}]", "xor edx, edx", "mov edi, 3329", "div edi";
+
+    // These ask whether some words of the secret are zero. Even the flags at the sink are the same for all other secrets.
+    planted_rare_branch: "cmp qword ptr [{secret}], 0", "sete al", "test al, al", "jz 2f", "nop", "2:";
+    planted_rare_lookup: "xor eax, eax", "cmp qword ptr [{secret}], 1", "adc eax, 0", "mov al, [{buffer} + rax]";
+    planted_rare_jump:
+        "lea rax, [rip + 2f]", "lea rdx, [rip + 3f]", "cmp qword ptr [{secret}], 0", "cmove rax, rdx", "jmp rax",
+        "3: nop", "2:";
+    planted_rare_avx2_branch:
+        "vpxor xmm0, xmm0, xmm0", "vpcmpeqq ymm0, ymm0, [{secret}]", "vptest ymm0, ymm0", "jz 2f", "nop", "2:";
+    planted_rare_avx512_branch:
+        "vbroadcasti64x4 zmm17, [{secret}]", "vptestnmq k1, zmm17, zmm17", "kortestw k1, k1", "jz 2f", "nop", "2:";
+    planted_branch_after_scatter:
+        "mov eax, 0x10203040", "vmovd xmm1, eax", "vpmovzxbq ymm1, xmm1", "vmovdqu ymm0, [{secret}]",
+        "kxnorw k1, k1, k1", "vpscatterqq [{buffer} + 8 * ymm1] {{k1}}, ymm0", "vpxor xmm0, xmm0, xmm0",
+        "mov eax, 4", "kmovw k1, eax", "vpgatherqq ymm0 {{k1}}, [{buffer} + 8 * ymm1]", "vptest ymm0, ymm0",
+        "jz 2f", "nop", "2:";
+    planted_rare_avx512_mask:
+        "vbroadcasti64x4 zmm17, [{secret}]", "vptestnmq k1, zmm17, zmm17", "vmovdqu64 [{buffer}] {{k1}}, zmm17";
+}

@@ -1,6 +1,6 @@
-//! Steps through this process's own code, in place, and logs each stop.
+//! Steps through this process's own code, in place, follows the secrets, and logs each stop inside a step of the case.
 //!
-//! A breakpoint ends each stride, and the trap flag each call and return. The handler follows direct jumps itself.
+//! A breakpoint ends each stride. The handler carries out jumps, calls and returns itself.
 //! It may have interrupted the allocator, so it allocates nothing.
 
 use std::collections::HashMap;
@@ -12,49 +12,33 @@ use anyhow::{Result, ensure};
 use leak_harness::Observer;
 
 use super::context::{Context, Layout};
+use super::record::{Record, Stop};
+use super::simple_libc;
 use super::stride::{Ending, Planner, Stride};
 use super::symbols::Symbols;
+use super::taint::Taint;
 
 const BREAKPOINT: u8 = 0xcc;
 const MOST_STRIDES: usize = 1 << 17;
 const HANDLER_STACK: usize = 1 << 18;
 
-/// One record of the log.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Stop {
-    pub at: u64,
-    pub instructions: u64,
-    pub addresses: u64,
-    pub masks: u64,
-}
-
-impl Stop {
-    pub const END_OF_STEP: Self = Self { at: 0, instructions: 0, addresses: 0, masks: 0 };
-
-    fn write(self, log: &mut impl Write) -> io::Result<()> {
-        log.write_all([self.at, self.instructions, self.addresses, self.masks].map(u64::to_le_bytes).as_flattened())
-    }
-
-    pub fn read(log: &mut impl io::Read) -> io::Result<Self> {
-        let mut fields = [[0; 8]; 4];
-        log.read_exact(fields.as_flattened_mut())?;
-        let [at, instructions, addresses, masks] = fields.map(u64::from_le_bytes);
-        Ok(Self { at, instructions, addresses, masks })
-    }
-}
-
 pub struct Stepper {
     planner: Planner,
     strides: HashMap<u64, Stride>,
     layout: Layout,
+    taint: Taint,
     /// The entries of the functions that run unwatched.
     exempt: Vec<u64>,
+    /// Inside `memcmp`, its return address. The fault is then the caller's.
+    caller: Option<u64>,
+    was_in_step: bool,
     /// Its address, and the byte that belongs there.
     breakpoint: Option<(u64, u8)>,
     log: BufWriter<PipeWriter>,
 }
 
 static STEPPER: AtomicPtr<Stepper> = AtomicPtr::new(ptr::null_mut());
+static IS_STEPPING: AtomicBool = AtomicBool::new(false);
 static IS_IN_STEP: AtomicBool = AtomicBool::new(false);
 
 impl Stepper {
@@ -78,29 +62,53 @@ impl Stepper {
             planner: Planner::new(),
             strides: HashMap::with_capacity(MOST_STRIDES),
             layout: Layout::of_this_cpu(),
+            taint: Taint::new()?,
             exempt: symbols.exempt.clone(),
+            caller: None,
+            was_in_step: false,
             breakpoint: None,
             log: BufWriter::with_capacity(1 << 16, log),
         })
     }
 
-    /// Logs what lies ahead, and gives the address of the next stop, unless the trap flag is to make it.
-    fn look_ahead(&mut self, context: &mut Context) -> Option<u64> {
+    /// Runs a whole case, since its secrets also move between its steps.
+    pub fn step_through(mut self, case: impl FnOnce(&mut dyn Observer)) {
+        STEPPER.store(&mut self, SeqCst);
+        with_stops(|| case(&mut StepMarker));
+        self.log.flush().expect("the log is being read");
+    }
+
+    /// Logs what lies ahead, and gives the address of the next stop.
+    fn look_ahead(&mut self, context: &mut Context) -> u64 {
+        let is_in_step = IS_IN_STEP.load(SeqCst);
+        if mem::replace(&mut self.was_in_step, is_in_step) && !is_in_step {
+            self.note(Record::EndOfStep);
+        }
         loop {
             let at = context.at();
             if self.exempt.contains(&at) {
-                self.note(Stop { at, ..Stop::default() });
-                // SAFETY: at a function's entry, the stack pointer points to its return address.
-                return Some(unsafe { *(context.stack_pointer() as *const u64) });
+                return context.return_address();
+            }
+            if simple_libc::compares_memory(at) {
+                self.caller = Some(context.return_address());
             }
             assert!(self.strides.len() < MOST_STRIDES, "the table of strides is full");
             // SAFETY: the CPU is about to run what is there.
             let stride = *self.strides.entry(at).or_insert_with(|| unsafe { self.planner.plan(at) });
-            let (addresses, masks) = (context.digest(stride.addresses), context.digest(stride.masks));
-            self.note(Stop { at, instructions: stride.instructions, addresses, masks });
+            let reached = self.taint.follow(self.planner.effects(stride), context);
+            if let Some((sink, at)) = reached.filter(|_| is_in_step) {
+                self.note(Record::Reached(sink, self.caller.unwrap_or(at)));
+            }
+            if is_in_step {
+                let (addresses, masks) = (context.digest(stride.addresses), context.digest(stride.masks));
+                self.note(Record::Stop(Stop { at, instructions: stride.instructions, addresses, masks }));
+            }
             match stride.ending {
-                Ending::Before(end) => return Some(end),
-                Ending::Transfer => return None,
+                Ending::Before(end) => return end,
+                Ending::Transfer(instruction) => {
+                    self.caller = None;
+                    context.transfer(&instruction);
+                }
                 Ending::Jump { condition, target, next } => {
                     context.go_to(if context.holds(condition) { target } else { next });
                 }
@@ -108,14 +116,14 @@ impl Stepper {
         }
     }
 
-    fn note(&mut self, stop: Stop) {
-        stop.write(&mut self.log).expect("the log is being read");
+    fn note(&mut self, record: Record) {
+        record.write(&mut self.log).expect("the log is being read");
     }
 }
 
 /// The breakpoint goes first and comes last, since the handler may share the code that it is in, such as `memcpy`.
 extern "C" fn on_trap(_: libc::c_int, _: *mut libc::siginfo_t, stopped: &mut libc::ucontext_t) {
-    // SAFETY: `watch` has lent it for the step, and does not touch it meanwhile.
+    // SAFETY: `step_through` has lent it, and does not touch it meanwhile.
     let stepper = unsafe { &mut *STEPPER.load(SeqCst) };
     let mut context = Context(&mut stopped.uc_mcontext, stepper.layout);
     if let Some((address, byte)) = stepper.breakpoint.take() {
@@ -124,32 +132,31 @@ extern "C" fn on_trap(_: libc::c_int, _: *mut libc::siginfo_t, stopped: &mut lib
         assert_eq!(context.at(), address + 1, "the CPU stopped in another place");
         context.go_to(address);
     }
-    if !IS_IN_STEP.load(SeqCst) {
-        return context.stop_after_one_instruction(false);
-    }
-    let next = stepper.look_ahead(&mut context);
-    context.stop_after_one_instruction(next.is_none());
-    if let Some(address) = next {
+    if IS_STEPPING.load(SeqCst) {
+        let address = stepper.look_ahead(&mut context);
         // SAFETY: an instruction starts there, in code that is writable.
         stepper.breakpoint = Some((address, unsafe { (address as *mut u8).replace(BREAKPOINT) }));
     }
 }
 
-impl Observer for Stepper {
-    fn watch(&mut self, _: &'static str, work: &mut dyn FnMut()) {
-        STEPPER.store(self, SeqCst);
-        step_through(work);
-        self.note(Stop::END_OF_STEP);
-        self.log.flush().expect("the log is being read");
-    }
-}
-
 /// The return from here is the last stop.
 #[inline(never)]
-fn step_through(work: &mut dyn FnMut()) {
-    IS_IN_STEP.store(true, SeqCst);
+fn with_stops(work: impl FnOnce()) {
+    IS_STEPPING.store(true, SeqCst);
     // SAFETY: the handler is installed, and changes no register.
     unsafe { asm!("int3") };
     work();
-    IS_IN_STEP.store(false, SeqCst);
+    IS_STEPPING.store(false, SeqCst);
+}
+
+struct StepMarker;
+
+impl Observer for StepMarker {
+    /// The handler learns of each change at the call or the return that follows it.
+    #[inline(never)]
+    fn watch(&mut self, _: &'static str, work: &mut dyn FnMut()) {
+        IS_IN_STEP.store(true, SeqCst);
+        work();
+        IS_IN_STEP.store(false, SeqCst);
+    }
 }

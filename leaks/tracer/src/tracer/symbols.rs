@@ -24,10 +24,18 @@ struct Mapping {
     file: PathBuf,
 }
 
+#[derive(Debug)]
+pub struct Location {
+    pub function: String,
+    pub file: String,
+    /// As `objdump` gives it.
+    pub offset: u64,
+}
+
 pub struct Symbols {
     mappings: Vec<Mapping>,
     functions: BTreeMap<u64, (Range<u64>, String)>,
-    /// The entries of the functions in [`EXEMPT`], and of the clock that `CachingInitiator` reads.
+    /// The entries of the functions in [`EXEMPT`].
     pub exempt: Vec<u64>,
 }
 
@@ -35,8 +43,7 @@ impl Symbols {
     /// Of this program and of the provider, which has been loaded.
     pub fn read(module: &Path) -> Result<Self> {
         let mappings = fs::read_to_string("/proc/self/maps")?.lines().filter_map(Mapping::parse).collect();
-        let clock = libc::clock_gettime as *const () as u64;
-        let mut symbols = Self { mappings, functions: BTreeMap::new(), exempt: vec![clock] };
+        let mut symbols = Self { mappings, functions: BTreeMap::new(), exempt: Vec::new() };
         for file in [env::current_exe()?, module.canonicalize()?] {
             let functions = functions_in(&file, symbols.base(&file)?)?;
             for name in EXEMPT {
@@ -52,16 +59,14 @@ impl Symbols {
         self.mappings.iter().filter(|mapping| mapping.is_code).map(|mapping| &mapping.range)
     }
 
-    /// The function, and the place in its file as `objdump` gives it.
-    pub fn describe(&self, address: u64) -> String {
+    pub fn locate(&self, address: u64) -> Location {
         let nearest = self.functions.range(..=address).next_back().map(|(_, function)| function);
         let name =
             nearest.filter(|(range, _)| range.contains(&address)).map_or("code without a name", |(_, name)| name);
-        let Some(Mapping { file, .. }) = self.mappings.iter().find(|mapping| mapping.range.contains(&address)) else {
-            return name.into();
-        };
+        let mapping = self.mappings.iter().find(|mapping| mapping.range.contains(&address));
+        let file = mapping.map_or(Path::new("memory"), |mapping| &mapping.file);
         let offset = address - self.base(file).unwrap_or_default();
-        format!("{name}, from {offset:#x} of {}", file.file_name().unwrap_or_default().display())
+        Location { function: name.into(), file: file.file_name().unwrap_or_default().display().to_string(), offset }
     }
 
     fn base(&self, file: &Path) -> Result<u64> {

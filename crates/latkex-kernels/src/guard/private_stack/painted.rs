@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use crate::Backend;
-use crate::secret::claim_from_valgrind;
+use crate::secret::declassify;
 use corosensei::stack::{DefaultStack, Stack};
 
 /// Above a guard page. Without optimisation BCNS15 takes 175 KiB, and the rest is for the caller's random generator,
@@ -82,7 +82,7 @@ impl PaintedStack {
         // and any bytes are words.
         let contents = unsafe { core::slice::from_raw_parts_mut(bottom, SIZE_KIB) };
         // Public: the wiping learns from it only where frames were, which secrets do not steer.
-        claim_from_valgrind(contents);
+        declassify(contents);
         contents
     }
 }
