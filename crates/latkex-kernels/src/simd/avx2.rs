@@ -90,6 +90,16 @@ macro_rules! shifts {
     )+};
 }
 
+/// These can spread a sign over its lane, which to the compiler is a comparison with zero.
+macro_rules! signed_shifts {
+    ($($name:ident: $intrinsic:ident;)+) => {$(
+        #[inline(always)]
+        fn $name(self, count: u32) -> Self {
+            Self(intrinsics!($intrinsic(self.0, _mm_cvtsi32_si128(count as i32))), PhantomData).hidden()
+        }
+    )+};
+}
+
 macro_rules! zips {
     ($($name:ident: $low:expr, $high:expr;)+) => {$(
         #[inline(always)]
@@ -189,8 +199,11 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Wide for Ymm<LEVEL, C> {
         equal: _mm256_cmpeq_epi16;
     }
 
-    shifts! {
+    signed_shifts! {
         shr_signed: _mm256_sra_epi16;
+    }
+
+    shifts! {
         shl32: _mm256_sll_epi32;
         shr32: _mm256_srl_epi32;
     }
@@ -235,7 +248,7 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Vector for Ymm<LEVEL, C> {
         equal32: _mm256_cmpeq_epi32;
     }
 
-    shifts! {
+    signed_shifts! {
         shr_signed32: _mm256_sra_epi32;
     }
 

@@ -58,8 +58,11 @@ impl<C: Checked<AVX512>> Wide for Zmm<C> {
         shuffle8: _mm512_shuffle_epi8;
     }
 
-    shifts! {
+    signed_shifts! {
         shr_signed: _mm512_sra_epi16;
+    }
+
+    shifts! {
         shl32: _mm512_sll_epi32;
         shr32: _mm512_srl_epi32;
     }

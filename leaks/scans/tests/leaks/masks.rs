@@ -7,11 +7,12 @@ use anyhow::{Result, ensure};
 use crate::harness::Harness;
 use crate::listing::{Instruction, instructions};
 
-/// The functions in which the compiler, if `-Ctarget-cpu` gives it AVX-512 everywhere, masks a loop by its length or by
-/// a constant.
-const PUBLIC_MASKS: [&str; 6] = [
+/// The functions in which the compiler, if `-Ctarget-cpu` gives it AVX-512 everywhere, makes masks of a loop's length or
+/// of constants.
+const PUBLIC_MASKS: [&str; 7] = [
     "latkex_kernels::keccak::run_queue",
     "latkex_kernels::secret::copy_if",
+    "latkex_kernels::x25519::divide::divide",
     "latkex_kernels::aead::chacha20::apply_keystream::portable",
     "latkex_kernels::bcns::Transform::mul_add::portable",
     "<&str as core::str::pattern::Pattern>::is_contained_in",
