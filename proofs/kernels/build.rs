@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 #[allow(dead_code)]
-#[path = "src/plants.rs"]
+#[path = "src/plants/mod.rs"]
 mod plants;
+
+#[path = "../../crates/latkex-kernels/build/base_table.rs"]
+mod base_table;
 
 const MODULES: [&str; 6] = ["bcns", "ml_kem", "newhope", "ring", "simd", "x25519"];
 
@@ -14,14 +17,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut sources = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../crates/latkex-kernels/src");
     println!("cargo::rerun-if-changed={}", sources.display());
+    println!("cargo::rustc-env=KERNELS_SOURCE={}", sources.display());
     if cfg!(feature = "plants") {
         copy_with_plants(&sources, &out.join("planted"))?;
         sources = out.join("planted");
     }
 
-    // The proofs take any bits for X25519's table, and the largest for its constant.
-    fs::write(out.join("base_table.rs"), "[[[[[0; 4]; 4]; 3]; 8]; 16]")?;
-    fs::write(out.join("twice_d.rs"), "[u64::MAX; 4]")?;
+    base_table::write(&out)?;
 
     let declare = |name: &str, file: &str| {
         // They are linted in their own crate.
@@ -29,9 +31,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         format!("#[allow({allowed})] #[path = {:?}] pub(crate) mod {name};\n", sources.join(file))
     };
     let modules: String = MODULES.iter().map(|name| declare(name, &format!("{name}/mod.rs"))).collect();
-    // The kernels declare the twin only for their tests.
-    let twin = declare("twin", "simd/twin.rs");
-    Ok(fs::write(out.join("kernels.rs"), format!("{modules}mod beside_simd {{ use crate::simd::*; {twin} }}\n"))?)
+    // The kernels declare these only for their tests.
+    let plain = declare("twin", "simd/twin.rs") + &declare("quad_plain", "simd/quad_plain.rs");
+    Ok(fs::write(out.join("kernels.rs"), format!("{modules}mod beside_simd {{ use crate::simd::*; {plain} }}\n"))?)
 }
 
 /// Each fault is an alternative to the correct expression, taken only while that plant is switched on.
@@ -43,13 +45,14 @@ fn copy_with_plants(from: &Path, to: &Path) -> Result<(), Box<dyn Error>> {
             fs::copy(file.path(), to.join(module).join(file.file_name()))?;
         }
     }
-    for (index, plants::Plant { file, correct, faulty, .. }) in plants::PLANTS.iter().enumerate() {
-        let text = fs::read_to_string(to.join(file))?;
-        if text.matches(correct).count() != 1 {
-            return Err(format!("src/plants.rs expects {file} to hold `{correct}` exactly once").into());
+    for plants::Plant { file, correct, .. } in plants::all() {
+        if fs::read_to_string(from.join(file))?.matches(correct).count() != 1 {
+            return Err(format!("src/plants expects {file} to hold `{correct}` exactly once").into());
         }
+    }
+    for (index, plants::Plant { file, correct, faulty, .. }) in plants::COMPILED.iter().enumerate() {
         let either = format!("(if crate::plants::is_on({index}) {{ {faulty} }} else {{ {correct} }})");
-        fs::write(to.join(file), text.replace(correct, &either))?;
+        fs::write(to.join(file), fs::read_to_string(to.join(file))?.replace(correct, &either))?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 //! The curve is RFC 7748's edwards25519: −x² + y² = 1 + d·x²·y² mod p.
 
 use num_bigint::BigInt;
+use std::{fs, io, path::Path};
 
 /// The base point's x, from RFC 7748, section 4.1. Its y is 4/5, and `table` checks that the two lie on the curve.
 const BASE_X: &str = "15112221349535400772501151409588531511454012693041857206046113283949847762202";
@@ -37,11 +38,13 @@ fn words(value: BigInt) -> [u64; 4] {
     std::array::from_fn(|i| digits.get(i).copied().unwrap_or(0))
 }
 
-pub fn twice_d() -> [u64; 4] {
-    words(2 * d())
+/// Writes the table and 2·d, as Rust expressions.
+pub fn write(folder: &Path) -> io::Result<()> {
+    fs::write(folder.join("base_table.rs"), format!("{:?}", table()))?;
+    fs::write(folder.join("twice_d.rs"), format!("{:?}", words(2 * d())))
 }
 
-pub fn table() -> [[Entry; 8]; 16] {
+fn table() -> [[Entry; 8]; 16] {
     let mut power: Point = (BASE_X.parse().expect("it is a number"), divide(4.into(), 5.into()));
     let (xx, yy) = (power.0.pow(2), power.1.pow(2));
     assert_eq!(reduce(&yy - &xx), reduce(1 + d() * xx * yy), "the base point is on the curve");

@@ -2,7 +2,7 @@
 
 mod base_table;
 
-use std::{env, fs, path::Path};
+use std::{env, path::Path};
 
 /// Those on which `corosensei` can switch stacks. `Cargo.toml` has the same list.
 const SWITCHING_ARCHITECTURES: [&str; 7] = ["x86_64", "aarch64", "x86", "arm", "riscv64", "loongarch64", "powerpc64"];
@@ -19,8 +19,5 @@ fn main() {
         println!("cargo::rustc-cfg=private_stack");
     }
 
-    let write =
-        |name, text| fs::write(Path::new(&variable("OUT_DIR")).join(name), text).expect("Cargo made the folder");
-    write("base_table.rs", format!("{:?}", base_table::table()));
-    write("twice_d.rs", format!("{:?}", base_table::twice_d()));
+    base_table::write(Path::new(&variable("OUT_DIR"))).expect("Cargo made the folder");
 }

@@ -13,6 +13,7 @@ mod backend;
 mod plants;
 mod proofs;
 mod recorder;
+mod source;
 mod stand_ins;
 mod symbolic;
 mod trace;
@@ -54,7 +55,7 @@ fn check(proofs: &[&Proof]) -> Result<()> {
 #[cfg(feature = "plants")]
 fn check(proofs: &[&Proof]) -> Result<()> {
     let mut jobs = Vec::new();
-    for (index, plant) in plants::PLANTS.iter().enumerate() {
+    for (index, plant) in plants::all().enumerate() {
         ensure!(proofs::all().any(|proof| proof.name == plant.proof), "there is no proof {}", plant.proof);
         jobs.extend(proofs.iter().find(|proof| proof.name == plant.proof).map(|proof| (index, plant, proof)));
     }

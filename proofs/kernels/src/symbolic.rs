@@ -6,8 +6,10 @@
 use std::cell::RefCell;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Shl, Shr, Sub};
 
+use scalar_prover::Polynomial;
+
 use crate::simd::quad::{Multiply52, Quad};
-use crate::unknowns::Polynomial;
+use crate::unknowns::{as_lane, require_at_most, split, unknown, without_differences};
 
 thread_local! {
     /// A quad must be `Copy`, so it holds only places in this list.
@@ -20,14 +22,14 @@ pub struct Symbolic([usize; 4]);
 impl Symbolic {
     /// Four independent unknowns.
     pub fn any(greatest: u64) -> Self {
-        Self::from_fn(|_| Polynomial::unknown(greatest.into(), None))
+        Self::from_fn(|_| unknown(greatest.into(), None))
     }
 
     pub fn lane(self, lane: usize) -> Polynomial {
         LANES.with_borrow(|lanes| lanes[self.0[lane]].clone())
     }
 
-    fn from_fn(lane: impl FnMut(usize) -> Polynomial) -> Self {
+    pub fn from_fn(lane: impl FnMut(usize) -> Polynomial) -> Self {
         Self(std::array::from_fn(lane).map(|value| {
             LANES.with_borrow_mut(|lanes| {
                 lanes.push(value);
@@ -48,22 +50,22 @@ impl Symbolic {
     fn product(self, other: Self, bits: u32) -> Self {
         self.each(other, |a, b| {
             for factor in [&a, &b] {
-                factor.require_at_most((1 << bits) - 1, &format!("a factor may not fit {bits} bits"));
+                require_at_most(factor, (1 << bits) - 1, &format!("a factor may not fit {bits} bits"));
             }
-            a.without_differences().times(&b.without_differences())
+            without_differences(a) * without_differences(b)
         })
     }
 
     fn split(self, bit: u32, part: usize) -> Self {
-        Self::from_fn(|lane| self.lane(lane).split(bit)[part].clone())
+        Self::from_fn(|lane| split(&self.lane(lane), bit)[part].clone())
     }
 
     fn constants(self) -> Option<[u64; 4]> {
-        (0..4).map(|lane| self.lane(lane).as_constant()).collect::<Option<Vec<_>>>()?.try_into().ok()
+        (0..4).map(|lane| as_lane(&self.lane(lane))).collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 
     fn checked(self) -> Self {
-        (0..4).for_each(|lane| self.lane(lane).require_at_most(u64::MAX, "a lane may wrap"));
+        (0..4).for_each(|lane| require_at_most(&self.lane(lane), u64::MAX, "a lane may wrap"));
         self
     }
 }
@@ -72,7 +74,7 @@ impl Add for Symbolic {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        self.each(other, Polynomial::plus)
+        self.each(other, |a, b| a + b)
     }
 }
 
@@ -80,7 +82,7 @@ impl Sub for Symbolic {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        self.each(other, |a, b| a.plus(b.scaled(-1)))
+        self.each(other, |a, b| a - b)
     }
 }
 
@@ -108,11 +110,11 @@ impl BitAnd for Symbolic {
 
     /// Of two constants, or to keep the low bits of the first.
     fn bitand(self, other: Self) -> Self {
-        self.each(other, |value, mask| match (value.as_constant(), mask.as_constant()) {
+        self.each(other, |value, mask| match (as_lane(&value), as_lane(&mask)) {
             (Some(value), Some(mask)) => Polynomial::constant(value & mask),
             (None, Some(mask)) if mask.trailing_ones() == mask.count_ones() => {
-                value.require_at_most(u64::MAX, "a lane may wrap");
-                value.split(mask.count_ones())[0].clone()
+                require_at_most(&value, u64::MAX, "a lane may wrap");
+                split(&value, mask.count_ones())[0].clone()
             }
             _ => panic!("the prover has no rule for this AND"),
         })
@@ -124,9 +126,9 @@ impl BitOr for Symbolic {
 
     /// Unless both are constants, all that is known of the result is that it fits a lane.
     fn bitor(self, other: Self) -> Self {
-        self.each(other, |a, b| match (a.as_constant(), b.as_constant()) {
+        self.each(other, |a, b| match (as_lane(&a), as_lane(&b)) {
             (Some(a), Some(b)) => Polynomial::constant(a | b),
-            _ => Polynomial::unknown(u64::MAX.into(), None),
+            _ => unknown(u64::MAX.into(), None),
         })
     }
 }
@@ -136,9 +138,9 @@ impl BitXor for Symbolic {
 
     /// With a mask.
     fn bitxor(self, other: Self) -> Self {
-        self.each(other, |value, mask| match mask.as_constant() {
+        self.each(other, |value, mask| match as_lane(&mask) {
             Some(0) => value,
-            Some(u64::MAX) => value.scaled(-1).plus(Polynomial::constant(-1)),
+            Some(u64::MAX) => Polynomial::constant(-1) - value,
             _ => panic!("the prover has no rule for this XOR"),
         })
     }

@@ -14,10 +14,10 @@ const MULTIPLES: usize = 8;
 pub(crate) type Entry = [[[u64; 4]; 4]; 3];
 
 #[repr(align(64))]
-struct Table([[Entry; MULTIPLES]; ROWS]);
+pub(crate) struct Table(pub(crate) [[Entry; MULTIPLES]; ROWS]);
 
 /// Lane l of entry m in row r is (m + 1)·16^(4r + l) times the base point. `build/base_table.rs` computes it.
-static TABLE: Table = Table(include!(concat!(env!("OUT_DIR"), "/base_table.rs")));
+pub(crate) static TABLE: Table = Table(include!(concat!(env!("OUT_DIR"), "/base_table.rs")));
 /// 2·d, for the curve's d = −121665/121666.
 const TWICE_D: [u64; 4] = include!(concat!(env!("OUT_DIR"), "/twice_d.rs"));
 /// (p + 1)/2, which is 2²⁵⁴ − 9.
@@ -35,13 +35,10 @@ pub(crate) struct Points<R: Radix> {
 /// k·9 as a fraction, whose numerator is in lane 0 and its denominator in lane 1. k is below 2²⁵⁵.
 #[inline(always)]
 pub(crate) fn multiply<R: Radix>(k: &[u8; 32]) -> Element<R> {
-    let one = Element::<R>::splat([1, 0, 0, 0]);
-    let mut sums = Points { y_plus_x: one, y_minus_x: one, z: one.widen(), t: Element::splat([0; 4]) };
+    let mut sums = Points::<R>::neutral();
     for (row, digits) in TABLE.0.iter().zip(signed_digits(k)) {
-        let digits = R::V::new([digits[0] as u64, digits[1] as u64, digits[2] as u64, digits[3] as u64]);
-        let is_negative = (digits >> 63).equal(R::V::splat(1));
-        let magnitudes = (digits ^ is_negative) - is_negative;
-        sums = sums.add_entry(&look_up(row, magnitudes), is_negative);
+        let (entry, is_negative) = look_up(row, digits);
+        sums = sums.add_entry(&entry, is_negative);
     }
     for order in [[1, 0, 3, 2], [2, 3, 0, 1]] {
         sums = sums.add_own_lanes(R::V::order(order));
@@ -63,9 +60,14 @@ fn signed_digits(k: &[u8; 32]) -> [[i8; 4]; ROWS] {
     digits
 }
 
-/// Reads every entry, and keeps one in each lane. A magnitude of 0 gives the neutral point.
+/// The entry for each digit's magnitude, and a mask of the negative digits. It reads every entry of the row. A digit of
+/// 0 gives the neutral point.
 #[inline(always)]
-fn look_up<V: Quad>(row: &[Entry; MULTIPLES], magnitudes: V) -> [[V; 4]; 3] {
+pub(crate) fn look_up<V: Quad>(row: &[Entry; MULTIPLES], digits: [i8; 4]) -> ([[V; 4]; 3], V) {
+    let digits = V::new([digits[0] as u64, digits[1] as u64, digits[2] as u64, digits[3] as u64]);
+    let is_negative = (digits >> 63).equal(V::splat(1));
+    let magnitudes = (digits ^ is_negative) - is_negative;
+
     let is_zero = magnitudes.equal(V::splat(0));
     let mut kept = [[V::splat(0); 4]; 3];
     for word in 0..4 {
@@ -80,10 +82,16 @@ fn look_up<V: Quad>(row: &[Entry; MULTIPLES], magnitudes: V) -> [[V; 4]; 3] {
             }
         }
     }
-    kept
+    (kept, is_negative)
 }
 
 impl<R: Radix> Points<R> {
+    #[inline(always)]
+    pub(crate) fn neutral() -> Self {
+        let one = Element::splat([1, 0, 0, 0]);
+        Self { y_plus_x: one, y_minus_x: one, z: one.widen(), t: Element::splat([0; 4]) }
+    }
+
     #[inline(always)]
     pub(crate) fn add_entry(self, entry: &[[R::V; 4]; 3], is_negative: R::V) -> Self {
         let half_sum = Element::from_words(&entry[0]);

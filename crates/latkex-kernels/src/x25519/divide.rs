@@ -4,6 +4,8 @@
 //! From f = p and g = the denominator, each step halves g, perhaps after adding or subtracting f, until g is 0 and f is
 //! ±1. The same steps, taken mod p from 0 and the numerator, end at ± the quotient. Sixty steps depend only on the low
 //! sixty bits, so they are found there, as a matrix, and then applied to the whole numbers at once.
+//!
+//! `cargo xtask bounds x25519/divide` proves each function, and that the steps are enough.
 
 use super::Words;
 
@@ -13,20 +15,13 @@ const LIMB_MASK: i64 = (1 << LIMB_BITS) - 1;
 /// The bits of the top limb that lie below 2²⁵⁵.
 const TOP_BITS: u32 = 255 - 4 * LIMB_BITS;
 const P: Integer = Integer([-FOLD, 0, 0, 0, 1 << TOP_BITS]);
+/// Mod 2⁶⁰.
 const INVERSE_OF_FOLD: i64 = 0x06bc_a1af_286b_ca1b;
 
 /// So many steps fit one word, with their matrix.
 const SHORT_RUN: u32 = 20;
+/// With δ starting at ½, and 0 ≤ g ≤ f < 2²⁵⁵, 588 steps are enough.
 const ROUNDS: u32 = 10;
-
-const _: () = {
-    assert!(FOLD.wrapping_mul(INVERSE_OF_FOLD) & LIMB_MASK == 1);
-    assert!(LIMB_BITS == 3 * SHORT_RUN);
-    // Pieter Wuille's bound on the steps, for δ starting at ½ and 0 ≤ g ≤ f < 2²⁵⁵.
-    assert!(ROUNDS * LIMB_BITS >= (45907 * 255 + 30179) / 19929);
-    // A numerator starts below 2²⁵⁶, and a round adds at most p to its magnitude.
-    assert!(3 + ROUNDS <= 1 << Integer::SPARE_BITS);
-};
 
 /// Five limbs, of which the top one is signed, and the others within 2⁶⁰.
 #[derive(Clone, Copy)]
@@ -81,16 +76,7 @@ fn short_run(zeta: &mut i64, f: i64, g: i64) -> Matrix {
     let mut f = signed_low_bits(f, SHORT_RUN) - (1 << SHORT_RUN << U_START);
     let mut g = signed_low_bits(g, SHORT_RUN) - (1 << SHORT_RUN << V_START);
     for _ in 0..SHORT_RUN {
-        let g_is_odd = -(g & 1);
-        let delta_is_positive = *zeta >> 63;
-        let swaps = g_is_odd & delta_is_positive;
-
-        let plus_or_minus_f = (f ^ delta_is_positive) - delta_is_positive;
-        let twice_next_g = g + (plus_or_minus_f & g_is_odd);
-        f ^= (f ^ g) & swaps;
-        g = twice_next_g >> 1;
-        // δ ← 1 − δ after a swap, and otherwise 1 + δ.
-        *zeta = (*zeta ^ swaps) - 1;
+        (f, g) = step(zeta, f, g);
     }
     let row = |word: i64| {
         let u_and_v = (word - signed_low_bits(word, U_START)) >> U_START;
@@ -100,13 +86,27 @@ fn short_run(zeta: &mut i64, f: i64, g: i64) -> Matrix {
     [row(f), row(g)]
 }
 
+/// One divstep. f is odd.
+#[inline(always)]
+fn step(zeta: &mut i64, f: i64, g: i64) -> (i64, i64) {
+    let g_is_odd = -(g & 1);
+    let delta_is_positive = *zeta >> 63;
+    let swaps = g_is_odd & delta_is_positive;
+
+    let plus_or_minus_f = (f ^ delta_is_positive) - delta_is_positive;
+    let twice_next_g = g + (plus_or_minus_f & g_is_odd);
+    // δ ← 1 − δ after a swap, and otherwise 1 + δ.
+    *zeta = (*zeta ^ swaps) - 1;
+    (f ^ (f ^ g) & swaps, twice_next_g >> 1)
+}
+
 #[inline(always)]
 fn signed_low_bits(value: i64, count: u32) -> i64 {
     value << (64 - count) >> (64 - count)
 }
 
 impl Integer {
-    /// No integer reaches 2^this · p in magnitude.
+    /// No integer reaches 2^this · p in magnitude: a numerator starts below 2²⁵⁶, and a round adds at most p.
     const SPARE_BITS: u32 = 4;
 
     fn from_words([a, b, c, d]: Words) -> Self {

@@ -49,15 +49,19 @@ pub(crate) struct Fractions {
 /// multiple of the large prime order of the curve or of its twist.
 #[inline(always)]
 pub(crate) fn multiply<R: Radix>(secret: &[u8; 32], with_base: bool, point: Option<Words>) -> Fractions {
-    let mut k = *secret;
-    k[0] &= 0b1111_1000;
-    k[31] = k[31] & 0b0111_1111 | 0b0100_0000;
-
+    let k = clamped(*secret);
     let one = Element::<R>::splat([1, 0, 0, 0]);
     let of_base = if with_base { base::multiply(&k) } else { one };
     let of_point = if let Some(u) = point { ladder::multiply(&k, u) } else { one };
     let common = common_denominator(of_base, of_point);
     Fractions { of_base: common.to_words(0), denominator: common.to_words(1), of_point: common.to_words(2) }
+}
+
+#[inline(always)]
+fn clamped(mut k: [u8; 32]) -> [u8; 32] {
+    k[0] &= 0b1111_1000;
+    k[31] = k[31] & 0b0111_1111 | 0b0100_0000;
+    k
 }
 
 /// From a/b and c/d, each in lanes 0 and 1: a·d, b·d, c·b, d·b.

@@ -99,3 +99,24 @@ fn division_is_undone_by_multiplication() {
         }
     }
 }
+
+/// A random denominator needs about 515 steps.
+const SLOW_DENOMINATORS: [&[u8]; 2] = [
+    b"7e9dc2a6f00ca3c4d45ca5ead31e941b0902cf783cc220c14ee9f4fa4be42f3e",
+    b"596e9907d30e4a2af009a71bc414e9d7ee0e5612e25fe309f31b1bcb43be1b2b",
+];
+
+/// Such a quotient is where the last reduction can be off by one p.
+#[test]
+fn quotients_near_0_and_p_come_from_slow_and_other_denominators() {
+    let rng = &mut fastrand::Rng::with_seed(540);
+    let slow = SLOW_DENOMINATORS.map(|digits| BigUint::parse_bytes(digits, 16).unwrap());
+    let others = (0..20).map(|_| integer([(); 4].map(|()| rng.u64(..))));
+    for denominator in slow.into_iter().chain(others) {
+        for quotient in (0..=100_u8).flat_map(|distance| [distance.into(), (p() - distance) % p()]) {
+            let numerator = &quotient * &denominator % p();
+            let numerators = [words(&numerator), words(&(numerator + p()))];
+            assert_eq!(divide(numerators, words(&denominator)), [words(&quotient); 2], "{denominator:x}");
+        }
+    }
+}

@@ -22,6 +22,8 @@ macro_rules! stale {
 }
 
 mod bcns;
+mod curves;
+mod division;
 mod ml_kem;
 mod newhope;
 mod ring;

@@ -1,25 +1,16 @@
-//! X25519, in both radixes. Each operation of the field gives the right residue if nothing overflows, and in each
+//! The limbs, in both radixes. Each operation of the field gives the right residue if nothing overflows, and in each
 //! formula of the curve nothing does.
 
 use anyhow::Result;
-use num_bigint::BigInt;
+use scalar_prover::Polynomial;
 
-use super::Proof;
+use super::{p, value};
 use crate::simd::quad::Quad;
 use crate::symbolic::Symbolic;
-use crate::unknowns::{Polynomial, prove, require};
+use crate::unknowns::{expanded, prove, require, require_at_most};
 use crate::x25519::base::Points;
 use crate::x25519::field::{Element, Product, Radix};
-use crate::x25519::{Radix26, Radix51, common_denominator, ladder};
-
-pub const PROOFS: &[Proof] = &[
-    Proof { name: "x25519/field-26", run: field::<Radix26<Symbolic>> },
-    Proof { name: "x25519/field-51", run: field::<Radix51<Symbolic>> },
-    Proof { name: "x25519/ladder-26", run: ladder_steps::<Radix26<Symbolic>> },
-    Proof { name: "x25519/ladder-51", run: ladder_steps::<Radix51<Symbolic>> },
-    Proof { name: "x25519/base-26", run: additions::<Radix26<Symbolic>> },
-    Proof { name: "x25519/base-51", run: additions::<Radix51<Symbolic>> },
-];
+use crate::x25519::{common_denominator, ladder};
 
 /// No limb of a single product is greater.
 const PRODUCT_BOUND: u64 = 1 << 60;
@@ -46,7 +37,7 @@ fn any_words() -> [Symbolic; 4] {
 
 fn require_within<R: Radix<V = Symbolic>>(limbs: &R::Limbs, bound: impl Fn(usize) -> u64) {
     for i in 0..R::WIDTHS.len() {
-        (0..4).for_each(|lane| limbs[i].lane(lane).require_at_most(bound(i), "a limb may exceed its bound"));
+        (0..4).for_each(|lane| require_at_most(&limbs[i].lane(lane), bound(i), "a limb may exceed its bound"));
     }
 }
 
@@ -54,24 +45,17 @@ fn require_element<R: Radix<V = Symbolic>>(element: Element<R>) {
     require_within::<R>(&element.0, Element::<R>::bound);
 }
 
-/// The integer that one lane's limbs stand for.
-fn value<R: Radix<V = Symbolic>>(limbs: &R::Limbs, lane: usize) -> Polynomial {
-    let append = |high: Polynomial, i: usize| high.scaled(1_u64 << R::WIDTHS[i]).plus(limbs[i].lane(lane));
-    (0..R::WIDTHS.len()).rev().fold(Polynomial::default(), append)
-}
-
 /// Once carried, each lane of `result` is in range, and congruent to `definition` of that lane.
 fn require_result<R: Radix<V = Symbolic>>(name: &str, result: Product<R>, definition: impl Fn(usize) -> Polynomial) {
     let carried = result.carry();
     require_element(carried);
-    let p = (BigInt::from(1) << 255) - 19;
     for lane in 0..4 {
-        let difference = value::<R>(&carried.0, lane).plus(definition(lane).scaled(-1));
-        require(difference.is_multiple_of(&p), || format!("{name} is not congruent to its definition"));
+        let difference = value::<R>(&carried.0, lane) - definition(lane);
+        require(expanded(&difference).is_multiple_of(&p()), || format!("{name} is not congruent to its definition"));
     }
 }
 
-fn field<R: Radix<V = Symbolic>>() -> Result<()> {
+pub fn field<R: Radix<V = Symbolic>>() -> Result<()> {
     prove(|| {
         let (x, y) = (any_element::<R>(), any_element::<R>());
         let (s, t) = (any_product::<R>(), any_product::<R>());
@@ -81,21 +65,21 @@ fn field<R: Radix<V = Symbolic>>() -> Result<()> {
         let negated = x.negate_where(Symbolic::mask(SOME_LANES));
 
         require_within::<R>(&(x * y).0, |_| PRODUCT_BOUND);
-        require_result("a product", x * y, |lane| of(&x.0, lane).times(&of(&y.0, lane)));
+        require_result("a product", x * y, |lane| of(&x.0, lane) * of(&y.0, lane));
         require_result("a square", (negated + y).square(), |lane| {
-            let sum = signed(&x.0, lane).plus(of(&y.0, lane));
-            sum.times(&sum)
+            let sum = signed(&x.0, lane) + of(&y.0, lane);
+            &sum * &sum
         });
-        require_result("a multiple", negated.times_small(factor), |lane| signed(&x.0, lane).times(&factor.lane(lane)));
-        require_result("a sum", s + t, |lane| of(&s.0, lane).plus(of(&t.0, lane)));
-        require_result("a difference", s - t, |lane| of(&s.0, lane).plus(of(&t.0, lane).scaled(-1)));
+        require_result("a multiple", negated.times_small(factor), |lane| signed(&x.0, lane) * factor.lane(lane));
+        require_result("a sum", s + t, |lane| of(&s.0, lane) + of(&t.0, lane));
+        require_result("a difference", s - t, |lane| of(&s.0, lane) - of(&t.0, lane));
         require_result("a negation", s.negate_where(Symbolic::mask(SOME_LANES)), |lane| signed(&s.0, lane));
         require_element(Element::<R>::from_words(&any_words()));
     })
 }
 
 /// From any state, with either bit, a step gives a state again. So the ranges hold for all 255.
-fn ladder_steps<R: Radix<V = Symbolic>>() -> Result<()> {
+pub fn ladder_steps<R: Radix<V = Symbolic>>() -> Result<()> {
     prove(|| {
         ladder::start(any_element::<R>()).into_iter().for_each(require_element);
         for doubled_half in [[true, true, false, false], [false, false, true, true]] {
@@ -107,7 +91,7 @@ fn ladder_steps<R: Radix<V = Symbolic>>() -> Result<()> {
 }
 
 /// Likewise from any points, with any bits at all for an entry of the table.
-fn additions<R: Radix<V = Symbolic>>() -> Result<()> {
+pub fn additions<R: Radix<V = Symbolic>>() -> Result<()> {
     let any_points =
         || Points::<R> { y_plus_x: any_element(), y_minus_x: any_element(), z: any_product(), t: any_element() };
     let require_points = |points: Points<R>| {
@@ -115,6 +99,7 @@ fn additions<R: Radix<V = Symbolic>>() -> Result<()> {
         require_within::<R>(&points.z.0, |_| PRODUCT_BOUND);
     };
     prove(|| {
+        require_points(Points::neutral());
         require_points(any_points().add_entry(&[(); 3].map(|()| any_words()), Symbolic::mask(SOME_LANES)));
         require_points(any_points().add_own_lanes(Symbolic::order([1, 0, 3, 2])));
         require_element(any_points().fraction());

@@ -1,28 +1,8 @@
-//! Faults that the build script plants in a copy of the kernels' source. Each must make its proof fail.
+//! Faults that the build script writes into a copy of the kernels' source.
 
-use std::cell::Cell;
+use super::Plant;
 
-pub struct Plant {
-    pub name: &'static str,
-    pub file: &'static str,
-    /// An expression that the file holds once.
-    pub correct: &'static str,
-    pub faulty: &'static str,
-    pub proof: &'static str,
-    /// Part of the message with which the proof must fail.
-    pub failure: &'static str,
-}
-
-thread_local! {
-    /// The plant that is switched on.
-    pub static ACTIVE: Cell<Option<usize>> = const { Cell::new(None) };
-}
-
-pub fn is_on(plant: usize) -> bool {
-    ACTIVE.get() == Some(plant)
-}
-
-pub const PLANTS: &[Plant] = &[
+pub const COMPILED: &[Plant] = &[
     Plant {
         name: "a dropped reduction in one butterfly of each forward layer",
         file: "ring/butterfly.rs",
@@ -223,5 +203,77 @@ pub const PLANTS: &[Plant] = &[
         faulty: "Element((left * right + multiples).0)",
         proof: "x25519/ladder-51",
         failure: "may exceed its bound",
+    },
+    Plant {
+        name: "the ladder's constant off by one",
+        file: "x25519/ladder.rs",
+        correct: "[A24, A24 + 1, A24, A24 + 1]",
+        faulty: "[A24, A24 + 1, A24, A24]",
+        proof: "x25519/ladder-formulas",
+        failure: "lane 3 of the next state",
+    },
+    Plant {
+        name: "a ladder that starts from the wrong point",
+        file: "x25519/ladder.rs",
+        correct: "zero.replace_where(second_point, one)",
+        faulty: "one",
+        proof: "x25519/ladder-formulas",
+        failure: "the first state",
+    },
+    Plant {
+        name: "a wrong partner when the second half is doubled",
+        file: "x25519/ladder.rs",
+        correct: "[3, 2, 2, 3]",
+        faulty: "[2, 3, 2, 3]",
+        proof: "x25519/ladder-formulas",
+        failure: "the next state",
+    },
+    Plant {
+        name: "a negative entry whose d·x·y keeps its sign",
+        file: "x25519/base.rs",
+        correct: "Self::finish_addition(a, b, c, self.z, is_negative)",
+        faulty: "Self::finish_addition(a, b, c, self.z, R::V::splat(0))",
+        proof: "x25519/base-formulas",
+        failure: "a sum with an entry",
+    },
+    Plant {
+        name: "one wrong bit in 2·d",
+        file: "x25519/base.rs",
+        correct: "Element::splat(TWICE_D)",
+        faulty: "Element::splat([TWICE_D[0], TWICE_D[1], TWICE_D[2] ^ 1, TWICE_D[3]])",
+        proof: "x25519/base-formulas",
+        failure: "a sum of lanes",
+    },
+    Plant {
+        name: "a map to 1/u",
+        file: "x25519/base.rs",
+        correct: "R::V::mask([false, true, false, true])",
+        faulty: "R::V::mask([true, false, true, false])",
+        proof: "x25519/base-formulas",
+        failure: "the map to u",
+    },
+    Plant {
+        name: "one wrong bit in one entry of the table",
+        file: "x25519/base.rs",
+        correct: "V::new(entry[coordinate][word])",
+        faulty: "V::new(entry[coordinate][word]) ^ V::new([0, 0, (core::ptr::eq(entry, &TABLE.0[2][6]) && coordinate + word == 5).into(), 0])",
+        proof: "x25519/base-table",
+        failure: "in row 2, lane 2 is wrong",
+    },
+    Plant {
+        name: "a wrong entry for the digit 0",
+        file: "x25519/base.rs",
+        correct: "V::splat(HALF[word])",
+        faulty: "V::splat(HALF[word] | 8)",
+        proof: "x25519/base-table",
+        failure: "digit 0 in row 0",
+    },
+    Plant {
+        name: "a magnitude that is one too small for a negative digit",
+        file: "x25519/base.rs",
+        correct: "(digits ^ is_negative) - is_negative",
+        faulty: "digits ^ is_negative",
+        proof: "x25519/base-table",
+        failure: "digit -7 in row 0",
     },
 ];

@@ -1,0 +1,41 @@
+//! Faults that are planted in the kernels' source, one at a time. Each must make its proof fail.
+
+mod compiled;
+mod interpreted;
+
+use std::cell::Cell;
+
+pub use compiled::COMPILED;
+use interpreted::INTERPRETED;
+
+pub struct Plant {
+    pub name: &'static str,
+    pub file: &'static str,
+    /// Text that the file holds once. If the plant is compiled, it is an expression.
+    pub correct: &'static str,
+    pub faulty: &'static str,
+    pub proof: &'static str,
+    /// Part of the message with which the proof must fail.
+    pub failure: &'static str,
+}
+
+thread_local! {
+    /// The plant that is switched on, by its place in [`all`].
+    pub static ACTIVE: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+pub fn all() -> impl Iterator<Item = &'static Plant> {
+    COMPILED.iter().chain(INTERPRETED)
+}
+
+pub fn is_on(plant: usize) -> bool {
+    ACTIVE.get() == Some(plant)
+}
+
+/// A file's text for the interpreter, with the plant that is switched on.
+pub fn planted_in(file: &str, text: String) -> String {
+    match ACTIVE.get().and_then(|index| all().nth(index)) {
+        Some(plant) if plant.file == file => text.replace(plant.correct, plant.faulty),
+        _ => text,
+    }
+}
