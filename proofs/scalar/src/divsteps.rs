@@ -5,7 +5,7 @@
 //! if a polygon holds every (f, g) before it, the images of its corners for the least and greatest q span one that holds
 //! them after it.
 
-/// f and g, in the [unit] of their step.
+/// f and g, in the [`unit()`] of their step.
 type Point = [i64; 2];
 
 /// The bits of a coordinate at the start.

@@ -18,8 +18,7 @@ pub enum Type {
 impl Type {
     pub(crate) fn named(name: &str) -> Option<Self> {
         match name.split_at_checked(1)? {
-            // What holds of an index on 32 bits holds on 64, unless it is made to wrap.
-            ("u", "size") => Some(Self::Unsigned(32)),
+            ("u", "size") => Some(Self::Unsigned(64)),
             ("u", bits) => bits.parse().ok().map(Self::Unsigned),
             ("i", bits) => bits.parse().ok().map(Self::Signed),
             _ => None,

@@ -131,26 +131,27 @@ fn every_entry_of_the_table_is_right() {
 
 /// Each kernel, with as many rounds as it has time for: the twin is far slower than the CPU's own.
 fn ours_with_rounds(rounds: usize) -> impl Iterator<Item = (Vectors, usize)> {
-    let share = move |backend: Backend| if backend.name() == "twin" { rounds / 25 } else { rounds };
+    let share = move |backend: Backend| if backend.name() == "twin" { rounds / 50 } else { rounds };
     Backend::available().filter_map(move |backend| Some((Vectors::on(backend)?, share(backend))))
 }
 
 #[test]
 fn seeded_inputs_agree_with_the_other_libraries() {
-    ours_with_rounds(2500).zip(1..).for_each(|((kernel, rounds), seed)| compare_seeded(kernel, seed, rounds));
+    ours_with_rounds(5000).zip(1..).for_each(|((kernel, rounds), seed)| compare_seeded(kernel, seed, rounds));
 }
 
 /// The RFC gives no value between a thousand and a million.
 #[test]
 fn the_iterations_of_rfc_7748_agree_with_another_library() {
     let library = others().pop().unwrap();
-    let next = |(k, u): &(Bytes, Bytes)| {
+    let next = |(k, u): (Bytes, Bytes), _| {
         let mut product = [0; 32];
-        (library.agree)(Curve::X25519, k, u, &mut product).map(|()| (product, *k))
+        (library.agree)(Curve::X25519, &k, &u, &mut product).unwrap();
+        (product, k)
     };
-    let expected: Vec<_> = core::iter::successors(Some((small(9), small(9))), next).take(5001).collect();
-    for (kernel, times) in ours_with_rounds(5000) {
-        assert_eq!(iterate(kernel, times), expected[times].0);
+    for (kernel, times) in ours_with_rounds(10_000) {
+        let (expected, _) = (0..times).fold((small(9), small(9)), next);
+        assert_eq!(iterate(kernel, times), expected);
     }
 }
 

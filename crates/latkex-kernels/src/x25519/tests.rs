@@ -100,7 +100,7 @@ fn division_is_undone_by_multiplication() {
     }
 }
 
-/// A random denominator needs about 515 steps.
+/// A random one needs about 515 steps. The first needs 552, and the second would need 613 if δ were a whole number.
 const SLOW_DENOMINATORS: [&[u8]; 2] = [
     b"7e9dc2a6f00ca3c4d45ca5ead31e941b0902cf783cc220c14ee9f4fa4be42f3e",
     b"596e9907d30e4a2af009a71bc414e9d7ee0e5612e25fe309f31b1bcb43be1b2b",

@@ -256,7 +256,10 @@ pub const COMPILED: &[Plant] = &[
         name: "one wrong bit in one entry of the table",
         file: "x25519/base.rs",
         correct: "V::new(entry[coordinate][word])",
-        faulty: "V::new(entry[coordinate][word]) ^ V::new([0, 0, (core::ptr::eq(entry, &TABLE.0[2][6]) && coordinate + word == 5).into(), 0])",
+        faulty: "{
+            let is_wrong = core::ptr::eq(entry, &TABLE.0[2][6]) && (coordinate, word) == (2, 3);
+            V::new(entry[coordinate][word]) ^ V::new([0, 0, is_wrong.into(), 0])
+        }",
         proof: "x25519/base-table",
         failure: "in row 2, lane 2 is wrong",
     },

@@ -8,7 +8,7 @@ pub const INTERPRETED: &[Plant] = &[
         file: "x25519/divide.rs",
         correct: "ROUNDS: u32 = 10",
         faulty: "ROUNDS: u32 = 9",
-        proof: "x25519/divide",
+        proof: "x25519/divide-whole",
         failure: "540 divsteps may be too few",
     },
     Plant {
@@ -32,7 +32,7 @@ pub const INTERPRETED: &[Plant] = &[
         file: "x25519/divide.rs",
         correct: "let mut zeta = -1",
         faulty: "let mut zeta = 0",
-        proof: "x25519/divide",
+        proof: "x25519/divide-whole",
         failure: "δ, f and g after 0 runs",
     },
     Plant {
@@ -40,7 +40,7 @@ pub const INTERPRETED: &[Plant] = &[
         file: "x25519/divide.rs",
         correct: "long_run(&mut zeta,",
         faulty: "long_run(&mut -1,",
-        proof: "x25519/divide",
+        proof: "x25519/divide-whole",
         failure: "δ, f and g after 1 runs",
     },
     Plant {
@@ -48,7 +48,7 @@ pub const INTERPRETED: &[Plant] = &[
         file: "x25519/divide.rs",
         correct: "from_words(denominator).reduced()",
         faulty: "from_words(denominator)",
-        proof: "x25519/divide",
+        proof: "x25519/divide-whole",
         failure: "no call of `reduced` is for the denominator",
     },
     Plant {
@@ -56,7 +56,7 @@ pub const INTERPRETED: &[Plant] = &[
         file: "x25519/divide.rs",
         correct: "limb * sign",
         faulty: "limb",
-        proof: "x25519/divide",
+        proof: "x25519/divide-whole",
         failure: "d with the sign of f",
     },
     Plant {

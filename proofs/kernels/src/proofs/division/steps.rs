@@ -124,7 +124,7 @@ impl Division {
                 }
                 ensure!(states.last() == Some(&words), "f and g are not what the step before has left");
                 let next: Pair = if states.len() == SHORT as usize {
-                    // The steps are linear. They keep the low parts within their width, and apply the matrix to the rest.
+                    // The steps are linear. The low parts stay within their width, and the matrix acts on the rest.
                     let rest = from_fn(|i| case.floor(&(&states[0][i] - &low_parts[i]), SHORT));
                     negated.each_ref().map(|row| case.unknown(Range::signed(SHORT)) - dot(row, &rest))
                 } else {

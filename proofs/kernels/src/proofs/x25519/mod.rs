@@ -19,7 +19,7 @@ use crate::x25519::field::{FOLD, Radix};
 use crate::x25519::{Radix26, Radix51};
 
 pub const PROOFS: &[Proof] = &[
-    Proof { name: "x25519/divide", run: || division()?.whole() },
+    Proof { name: "x25519/divide-whole", run: || division()?.whole() },
     Proof { name: "x25519/divide-step", run: || division()?.step() },
     Proof { name: "x25519/divide-short-run", run: || division()?.short_run() },
     Proof { name: "x25519/divide-long-run", run: || division()?.long_run() },

@@ -31,7 +31,7 @@ pub fn conversions<R: Radix>() -> Result<()> {
         let limbs: Vec<[Integer; 4]> = (0..widths.len()).map(any_limb).collect();
         let element = Value::List(vec![Value::List(limbs.iter().map(|lanes| Value::words(lanes, U64)).collect())]);
         for lane in 0..4 {
-            let arguments = vec![element.clone(), Value::word(Integer::constant(lane), Type::Unsigned(32))];
+            let arguments = vec![element.clone(), Value::word(Integer::constant(lane), U64)];
             let words: [Integer; 4] = program.run_with(case, Call::to("to_words", arguments), vectors)?.exactly()?;
             let limbs: Vec<Integer> = limbs.iter().map(|lanes| lanes[lane].clone()).collect();
             ensure!(of_words(&words) == of_limbs(&limbs), "the words' value is wrong");
