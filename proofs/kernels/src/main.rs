@@ -1,8 +1,8 @@
 //! Proves the ranges and results of the kernels of ML-KEM, NewHope, BCNS15 and X25519: see
 //! `docs/contributing/bounds.md`.
 //!
-//! The kernels' source files are compiled into this program, over a vector that records a circuit. The arguments, if
-//! any, are starts of the names of the proofs to run.
+//! The kernels' source files are compiled into this program, over vectors that record what is done to them. X25519's
+//! scalar code is interpreted. The arguments, if any, are starts of the names of the proofs to run.
 
 extern crate alloc;
 
@@ -13,6 +13,7 @@ mod backend;
 mod plants;
 mod proofs;
 mod recorder;
+mod source;
 mod stand_ins;
 mod symbolic;
 mod trace;
@@ -54,7 +55,7 @@ fn check(proofs: &[&Proof]) -> Result<()> {
 #[cfg(feature = "plants")]
 fn check(proofs: &[&Proof]) -> Result<()> {
     let mut jobs = Vec::new();
-    for (index, plant) in plants::PLANTS.iter().enumerate() {
+    for (index, plant) in plants::all().enumerate() {
         ensure!(proofs::all().any(|proof| proof.name == plant.proof), "there is no proof {}", plant.proof);
         jobs.extend(proofs.iter().find(|proof| proof.name == plant.proof).map(|proof| (index, plant, proof)));
     }
