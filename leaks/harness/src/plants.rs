@@ -22,13 +22,13 @@ pub fn planted_division(secret: &[u8]) -> u32 {
     (u32::from(secret[0]) << 12) / black_box(3329)
 }
 
-/// For the other scan: a load under a mask. It is only to be found, and does not run.
+/// For the other scan: a blend under a mask, straight from memory. It is only to be found, and does not run.
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 #[target_feature(enable = "avx512f")]
-pub fn planted_mask(secret: u16, table: &[i32; 16]) {
+pub fn planted_mask(table: &[i32; 16]) {
     // SAFETY: the table has all sixteen lanes.
-    black_box(unsafe { std::arch::x86_64::_mm512_maskz_loadu_epi32(secret, table.as_ptr()) });
+    unsafe { std::arch::asm!("vpblendmd zmm0 {{k1}}, zmm0, [{}]", in(reg) table, out("zmm0") _) };
 }
 
 /// For the statistical test: a comparison that stops at the first difference.

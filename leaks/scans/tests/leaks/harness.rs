@@ -31,15 +31,7 @@ impl Harness {
         let mut built = BUILT.lock().expect("no thread panics with the lock");
         let program = workspace::kept_dir("timing")?.join(format!("leak-harness-{level}"));
         if !built.contains(&level) {
-            let mut cargo = workspace::cargo();
-            cargo.args(["build", "--quiet", "--release", "--package", "leak-harness"]);
-            for package in OURS {
-                for setting in [&format!("opt-level={}", level_of(package)), "debug='line-tables-only'", "strip=false"]
-                {
-                    cargo.arg(format!("--config=profile.release.package.{package}.{setting}"));
-                }
-            }
-            cargo.run()?;
+            build_with_lines("leak-harness", level_of)?;
             // Moved and not copied: a file that was open for writing while another test forked could not be run.
             fs::rename(workspace::target_dir().join("release/leak-harness"), &program)?;
             built.push(level);
@@ -60,4 +52,16 @@ impl Harness {
             Ok(())
         })
     }
+}
+
+/// Builds a release of `package`, except that our own packages have these levels, and line numbers.
+pub fn build_with_lines(package: &str, level_of: impl Fn(&str) -> &'static str) -> Result<()> {
+    let mut cargo = workspace::cargo();
+    cargo.args(["build", "--quiet", "--release", "--package", package]);
+    for ours in OURS {
+        for setting in [&format!("opt-level={}", level_of(ours)), "debug='line-tables-only'", "strip=false"] {
+            cargo.arg(format!("--config=profile.release.package.{ours}.{setting}"));
+        }
+    }
+    cargo.run()
 }

@@ -1,42 +1,44 @@
 //! AVX-512 can put a mask on a memory operand, and which bytes such an access touches can show in its timing. The
-//! tracer sees whether a mask is secret, but only on a CPU that has the instructions. This scan runs anywhere, and
-//! allows such an operand only where it is known to be public.
+//! tracer sees whether a mask is secret, but only on a CPU that has the instructions. This scan runs anywhere.
 
 use anyhow::{Result, ensure};
 
 use crate::harness::Harness;
 use crate::listing::{Instruction, instructions};
 
-/// The functions in which the compiler, if `-Ctarget-cpu` gives it AVX-512 everywhere, makes masks of a loop's length or
-/// of constants.
-const PUBLIC_MASKS: [&str; 7] = [
-    "latkex_kernels::keccak::run_queue",
-    "latkex_kernels::secret::copy_if",
-    "latkex_kernels::x25519::divide::divide",
-    "latkex_kernels::aead::chacha20::apply_keystream::portable",
-    "latkex_kernels::bcns::Transform::mul_add::portable",
-    "<&str as core::str::pattern::Pattern>::is_contained_in",
-    "<alloc::vec::Vec<T> as alloc::vec::spec_from_iter_nested::SpecFromIterNested<T,I>>::from_iter",
-];
+/// Where the compiler may use AVX-512.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Avx512 {
+    /// No masked operand is allowed at all.
+    InItsKernels,
+    /// Its own loops then end in masked accesses, which are left to the tracer.
+    Everywhere,
+}
 
 #[test]
 #[ignore = "needs objdump"]
 fn no_instruction_masks_its_memory_operand() -> Result<()> {
-    Harness::at_each_level()?.iter().try_for_each(scan)
+    // `RUSTFLAGS` reaches the harness as it reached this test.
+    let avx512 = if cfg!(target_feature = "avx512f") { Avx512::Everywhere } else { Avx512::InItsKernels };
+    Harness::at_each_level()?.iter().try_for_each(|harness| scan(harness, avx512))
 }
 
-pub fn scan(harness: &Harness) -> Result<()> {
+pub fn scan(harness: &Harness, avx512: Avx512) -> Result<()> {
     let (listing, program) = (harness.listing()?, harness.program.display());
     ensure!(listing.contains("%zmm"), "{program} has no code for AVX-512");
-    let masked: Vec<_> = instructions(&listing).filter(masks_memory).collect();
-    ensure!(
-        masked.iter().any(|found| found.symbol.ends_with("planted_mask")),
-        "the scan missed the plant in {program}"
-    );
-    let is_explained = |symbol: &str| symbol.starts_with("leak_harness::") || PUBLIC_MASKS.contains(&symbol);
-    let others: Vec<_> = masked.iter().filter(|found| !is_explained(found.symbol)).collect();
+    let is_allowed = |instruction: &Instruction| avx512 == Avx512::Everywhere && may_be_a_loops_own(instruction);
+    let forbidden = instructions(&listing).filter(|found| masks_memory(found) && !is_allowed(found));
+    let (planted, others): (Vec<_>, Vec<_>) = forbidden.partition(|found| found.symbol.ends_with("planted_mask"));
+    ensure!(!planted.is_empty(), "the scan missed the planted mask in {program}");
     ensure!(others.is_empty(), "masks on memory in {program}:\n{others:#?}");
     Ok(())
+}
+
+/// Whether it only moves data, or searches text. What the compiler makes of a selection by a secret is arithmetic or a
+/// blend under the mask, or the load of a constant.
+fn may_be_a_loops_own(instruction: &Instruction) -> bool {
+    const KINDS: [&str; 6] = ["vmov", "vpbroadcast", "vpexpand", "vpgather", "vpscatter", "vpcmpeqb"];
+    KINDS.iter().any(|kind| instruction.mnemonic().starts_with(kind)) && !instruction.text.contains("(%rip)")
 }
 
 fn masks_memory(instruction: &Instruction) -> bool {
@@ -49,4 +51,11 @@ fn a_mask_counts_only_beside_memory() {
     let counts = |text| masks_memory(&Instruction { address: "0", symbol: "f", text });
     assert!(counts("vpcmpgtw (%r14,%r9,2),%ymm5,%k1{%k1}") && counts("vpmaskmovd (%rax),%ymm1,%ymm0"));
     assert!(!counts("vpaddw %ymm1,%ymm2,%ymm3{%k1}") && !counts("vpcmpgtw (%r14),%ymm5,%k1"));
+}
+
+#[test]
+fn a_selection_is_not_taken_for_the_end_of_a_loop() {
+    let passes = |text| may_be_a_loops_own(&Instruction { address: "0", symbol: "f", text });
+    assert!(passes("vmovdqu8 %xmm0,(%rcx){%k1}") && !passes("vmovdqa32 -0x20(%rip),%ymm4{%k1}{z}"));
+    assert!(!passes("vpblendmb 0x20(%rsp),%ymm1,%ymm9{%k1}") && !passes("vpcmpltw (%rcx),%ymm5,%k0{%k1}"));
 }

@@ -7,6 +7,8 @@ use lab::process::{self, Run};
 use lab::{backends, command, workspace};
 use latkex::hazmat::Backend;
 
+use crate::harness::build_with_lines;
+
 #[test]
 #[ignore = "needs nm and libcrypto"]
 fn trace_shows_that_secrets_steer_nothing() -> Result<()> {
@@ -24,7 +26,9 @@ fn residue_is_left_by_no_step() -> Result<()> {
 
 pub fn run_tracer(check: &str, scope: &str, filters: &[String]) -> Result<()> {
     let module = workspace::module()?;
-    let program = workspace::build_release("leak-tracer")?.join("leak-tracer");
+    // This shares its libraries with the harness. Line numbers change no instruction.
+    build_with_lines("leak-tracer", |_| "3")?;
+    let program = workspace::target_dir().join("release/leak-tracer");
     let tracer = Tracer { build: "release", program, module };
     backends::on_each(|backend| tracer.run(backend, check, scope, filters))
 }

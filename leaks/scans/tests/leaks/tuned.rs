@@ -7,7 +7,7 @@ use lab::{backends, workspace};
 use latkex::hazmat::Backend;
 
 use crate::harness::Harness;
-use crate::masks;
+use crate::masks::{self, Avx512};
 use crate::shipped::Tracer;
 
 /// Naming it keeps the flag away from build scripts, which must run on this CPU.
@@ -29,7 +29,7 @@ fn a_build_for_one_cpu_is_as_clean() -> Result<()> {
     let built = folder.join(TARGET).join("release");
 
     let harness = Harness { level: "3, tuned", program: built.join("leak-harness") };
-    masks::scan(&harness)?;
+    masks::scan(&harness, Avx512::Everywhere)?;
     if named_cpu.is_none() && !runs_usual_build() {
         println!("{cpu}: scanned, but not traced, since this CPU has no AVX-512");
         return Ok(());

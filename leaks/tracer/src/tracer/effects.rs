@@ -1,7 +1,8 @@
 //! What each instruction does with secrets.
 //!
-//! A plain move carries each byte's mark along. Any other instruction makes all that it writes secret, flags included,
-//! if anything that it reads is. So a result that may depend on a secret is marked, whatever the secret's value.
+//! A result that may depend on a secret is marked, whatever the secret's value. So an instruction marks all that it
+//! writes if anything that it reads is marked. Moves and the simplest scalar arithmetic are followed byte by byte,
+//! because compilers use them on words that hold a length beside a secret or beside padding.
 
 use iced_x86::{FlowControl, Instruction, InstructionInfo, Mnemonic, OpAccess, OpKind, Register, UsedMemory};
 
@@ -45,8 +46,7 @@ pub enum Place {
 pub enum Effect {
     /// Adds those of a place.
     Read(Place),
-    /// Marks all in hand, if any is marked.
-    Mix,
+    Spread(Spread),
     /// Gives them to a place.
     Write(Place),
     /// Drops them.
@@ -54,11 +54,41 @@ pub enum Effect {
     /// Drops them, and reports the instruction at this address if there were any.
     Forbid(Sink, u64),
     /// `rep movs` or `rep stos`, on elements of so many bytes.
-    Repeat { copies: bool, element_len: u64 },
+    Repeat {
+        copies: bool,
+        element_len: u64,
+    },
     /// A general register gets a constant added, and later addresses of the stride need its value.
-    Advance { number: usize, by: u64 },
+    Advance {
+        number: usize,
+        by: u64,
+    },
     /// One of [`latkex_kernels::checker`]'s.
     Request,
+}
+
+/// Which bytes of a result depend on which bytes of the operands.
+#[derive(Clone, Copy)]
+pub enum Spread {
+    Everywhere,
+    /// As a carry does.
+    Upward,
+    /// Nowhere, and only the bytes with a bit here are kept.
+    Within(u64),
+    /// By a shift of so many bits.
+    Down(u32),
+}
+
+impl Spread {
+    pub fn apply(self, marks: u64) -> u64 {
+        match self {
+            Self::Everywhere if marks == 0 => 0,
+            Self::Everywhere => u64::MAX,
+            Self::Upward => marks | marks.wrapping_neg(),
+            Self::Within(kept) => marks & kept,
+            Self::Down(bits) => marks >> (bits / 8) | marks >> bits.div_ceil(8),
+        }
+    }
 }
 
 pub const SLOTS: usize = 16 + 32 + 8 + 2;
@@ -144,10 +174,27 @@ impl Data<'_> {
             emit(Effect::Read(source));
         } else if !self.ignores_its_operands() {
             self.inputs().for_each(|place| emit(Effect::Read(place)));
-            emit(Effect::Mix);
+            emit(Effect::Spread(self.spread()));
         }
-        self.outputs().for_each(|place| emit(Effect::Write(place)));
+        self.registers(is_written).chain(self.memory(is_written)).for_each(|place| emit(Effect::Write(place)));
+        if let Some(flags) = Place::flags(self.instruction.rflags_modified()) {
+            emit(Effect::Spread(Spread::Everywhere));
+            emit(Effect::Write(flags));
+        }
         emit(Effect::Finish);
+    }
+
+    fn spread(&self) -> Spread {
+        use Mnemonic::{Add, And, Lea, Or, Shl, Shr, Sub, Test, Xor};
+        let bytes_of =
+            |constant: u64| (0..8).filter(|byte| constant >> (8 * byte) & 0xff != 0).map(|byte| 1 << byte).sum();
+        match (self.instruction.mnemonic(), self.instruction.try_immediate(1).ok()) {
+            (And | Test, Some(constant)) => Spread::Within(bytes_of(constant)),
+            (And | Test | Or | Xor, _) => Spread::Within(u64::MAX),
+            (Add | Sub | Lea | Shl, _) => Spread::Upward,
+            (Shr, Some(bits)) => Spread::Down(bits as u32),
+            _ => Spread::Everywhere,
+        }
     }
 
     fn sink(&self) -> Option<Sink> {
@@ -196,11 +243,6 @@ impl Data<'_> {
     fn inputs(&self) -> impl Iterator<Item = Place> {
         let flags = Place::flags(self.instruction.rflags_read());
         self.registers(is_read).chain(self.memory(is_read)).chain(flags)
-    }
-
-    fn outputs(&self) -> impl Iterator<Item = Place> {
-        let flags = Place::flags(self.instruction.rflags_modified());
-        self.registers(is_written).chain(self.memory(is_written)).chain(flags)
     }
 
     /// `push` and `pop` move the stack pointer, but not by their data.

@@ -30,6 +30,7 @@ pub fn catch_all(comparer: &Comparer) -> Result<usize> {
         (planted_rare_jump, Sink::Branch, RARE),
         (planted_branch_after_copies, Sink::Branch, RARE),
         (planted_memcmp, Sink::Branch, RARE),
+        (planted_branch_after_arithmetic, Sink::Branch, RARE),
         (planted_division, Sink::Division, RARE),
     ];
     if is_x86_feature_detected!("avx2") {
@@ -127,6 +128,9 @@ plants! {
     // These ask whether some words of the secret are zero. Even the flags at the sink are the same for all other secrets.
     planted_rare_branch: "cmp qword ptr [{secret}], 0", "sete al", "test al, al", "jz 2f", "nop", "2:";
     planted_rare_lookup: "xor eax, eax", "cmp qword ptr [{secret}], 1", "adc eax, 0", "mov al, [{buffer} + rax]";
+    planted_branch_after_arithmetic:
+        "movzx eax, byte ptr [{secret}]", "add eax, 0xffff", "and eax, 0x10000", "shr eax, 12", "or eax, 1",
+        "test eax, 0x11", "jz 2f", "nop", "2:";
     planted_rare_jump:
         "lea rax, [rip + 2f]", "lea rdx, [rip + 3f]", "cmp qword ptr [{secret}], 0", "cmove rax, rdx", "jmp rax",
         "3: nop", "2:";

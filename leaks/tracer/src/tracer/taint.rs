@@ -28,7 +28,7 @@ impl Taint {
             match *effect {
                 Effect::Read(ref place) => in_hand |= self.read(place, &general, context),
                 Effect::Write(ref place) => self.write(place, in_hand, &general, context),
-                Effect::Mix => in_hand = if in_hand == 0 { 0 } else { ALL },
+                Effect::Spread(spread) => in_hand = spread.apply(in_hand),
                 Effect::Finish => in_hand = 0,
                 Effect::Forbid(sink, at) => {
                     reached = reached.or((in_hand != 0).then_some((sink, at)));
