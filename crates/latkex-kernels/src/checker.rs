@@ -63,10 +63,12 @@ fn ask(request: [usize; 6]) -> usize {
     }
     #[cfg(target_arch = "aarch64")]
     {
-        // SAFETY: on a real CPU this turns x12 through 128 bits.
+        // SAFETY: on a real CPU this turns x12 through 128 bits. The load is of the request's first word: it shows the
+        // request to our plugin for QEMU, which sees addresses but no registers.
         unsafe {
             core::arch::asm!(
                 "ror x12, x12, #3", "ror x12, x12, #13", "ror x12, x12, #51", "ror x12, x12, #61", "orr x10, x10, x10",
+                "ldr xzr, [x4]",
                 in("x4") request.as_ptr(), inout("x3") answer, options(nostack),
             );
         }

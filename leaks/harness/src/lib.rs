@@ -8,6 +8,7 @@ mod randomness;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub mod residue;
 mod session;
+pub mod traces;
 
 pub use cases::{Case, Scope, cases, current_backend};
 #[cfg(target_os = "linux")]

@@ -1,5 +1,6 @@
 //! The program that `cargo xtask timing` builds and watches. `LATKEX_BACKEND` chooses the back end.
 
+mod announced;
 mod experiments;
 mod plants;
 mod welch;
@@ -13,11 +14,12 @@ use latkex::hazmat::Backend;
 use latkex_kernels::checker::is_classified;
 use leak_harness::{Scope, Seeded, Session, cases, current_backend};
 
-const USAGE: &str = "usage: leak-harness backends | cases | plants | residue usual|all | statistics [SECONDS [SCHEME…]] (see cargo xtask timing)";
+const USAGE: &str = "usage: leak-harness announced RUN | backends | cases | plants | residue usual|all | statistics [SECONDS [SCHEME…]] (see cargo xtask timing)";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["announced", run] => announced::run(run),
         ["backends"] => {
             Backend::available().for_each(|backend| println!("{}", backend.name()));
             Ok(())

@@ -10,10 +10,11 @@ use lab::{command, workspace};
 use crate::cpu::Cpu;
 use crate::toolchain::{self, AARCH64, AARCH64_GCC, ARMV7};
 
+/// The other two CPUs run the kernels' tests: one on every back end, the other with no extension in any dependency.
 #[test]
 #[ignore = "needs QEMU"]
 fn a_cpu_with_aes_takes_neon_aes() -> Result<()> {
-    check(&cortex_a53(), &["full"])
+    cortex_a53().check(&toolchain::known_answers(AARCH64)?, &["full", "portable", "neon-aes"])
 }
 
 #[test]
@@ -46,7 +47,7 @@ fn a_cpu_without_extensions_takes_neon_and_uses_none() -> Result<()> {
 #[test]
 #[ignore = "needs QEMU"]
 fn no_step_leaves_a_secret_on_any_neon_back_end() -> Result<()> {
-    let harness = toolchain::known_answers(AARCH64)?.with_file_name("leak-harness");
+    let harness = toolchain::leak_harness()?;
     for cpu in [with_sha3(), cortex_a53(), without_extensions()?] {
         let outcome = cpu.run(&harness).args(["residue", "usual"]).env("LATKEX_BACKEND", cpu.best).read()?;
         print!("{}: {outcome}", cpu.best);
@@ -76,8 +77,7 @@ pub fn with_sha3() -> Cpu {
 
 /// A Cortex-A53 that reports no extensions, as in a Raspberry Pi 3.
 pub fn without_extensions() -> Result<Cpu> {
-    let library = shared_library(&[AARCH64_GCC], "hide_extensions")?;
-    Ok(model("cortex-a53", "neon").with_option("-E", format!("LD_PRELOAD={}", library.display())))
+    Ok(model("cortex-a53", "neon").with_library(&library("hide_extensions")?))
 }
 
 /// One of QEMU's CPUs. They all have AES.
@@ -86,8 +86,25 @@ fn model(name: &str, best: &'static str) -> Cpu {
     Cpu::new(&emulator, &["portable", "neon", "neon-aes", "neon-sha3"], best)
 }
 
+/// Compiles a library for AArch64.
+pub fn library(name: &str) -> Result<PathBuf> {
+    shared_library(&[AARCH64_GCC], name)
+}
+
+/// Compiles a plugin for QEMU.
+pub fn plugin(name: &str) -> Result<PathBuf> {
+    shared_library(&["cc", &format!("-DPLUGIN_VERSION={}", plugin_version()?)], name)
+}
+
+/// QEMU 9 stopped accepting plugins of version 1, though it kept the functions that ours use.
+fn plugin_version() -> Result<u32> {
+    let banner = command!("qemu-aarch64 --version").read()?;
+    let major = banner.split_whitespace().nth(2).and_then(|version| version.split('.').next()?.parse::<u32>().ok());
+    Ok(if major.with_context(|| format!("no version in {banner:?}"))? < 9 { 1 } else { 2 })
+}
+
 /// Compiles `NAME.c` of this folder. It is moved into place, because another test may be using the last one.
-pub fn shared_library(compiler: &[&str], name: &str) -> Result<PathBuf> {
+fn shared_library(compiler: &[&str], name: &str) -> Result<PathBuf> {
     let (root, folder) = (workspace::root(), workspace::kept_dir("cross")?);
     let (draft, library) =
         (tempfile::NamedTempFile::new_in(&folder)?.into_temp_path(), folder.join(format!("{name}.so")));

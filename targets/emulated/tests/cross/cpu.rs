@@ -7,9 +7,12 @@ use anyhow::{Context, Result, ensure};
 use lab::backends;
 use lab::process::Run;
 
+#[derive(Clone)]
 pub struct Cpu {
     /// QEMU and its options.
     pub emulator: Vec<String>,
+    /// Shared libraries for the emulated program.
+    pub preloaded: Vec<String>,
     /// The architecture's back ends, slowest first.
     pub backends: &'static [&'static str],
     /// The one that must be chosen.
@@ -19,12 +22,19 @@ pub struct Cpu {
 impl Cpu {
     /// `emulator` is a command line whose words hold no space.
     pub fn new(emulator: &str, backends: &'static [&'static str], best: &'static str) -> Self {
-        Self { emulator: emulator.split(' ').map(String::from).collect(), backends, best }
+        Self { emulator: emulator.split(' ').map(String::from).collect(), preloaded: Vec::new(), backends, best }
     }
 
     pub fn with_option(mut self, option: &str, value: impl ToString) -> Self {
         self.emulator.extend([option.into(), value.to_string()]);
         self
+    }
+
+    pub fn with_library(mut self, library: &Path) -> Self {
+        self.preloaded.push(library.display().to_string());
+        // QEMU takes the last setting of a variable.
+        let setting = format!("LD_PRELOAD={}", self.preloaded.join(":"));
+        self.with_option("-E", setting)
     }
 
     /// A command that runs `program` on this CPU.

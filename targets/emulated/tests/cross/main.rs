@@ -2,6 +2,7 @@
 //! these tests.
 
 mod arm;
+mod arm_leaks;
 mod cpu;
 mod device;
 mod oldest;

@@ -1,10 +1,9 @@
 //! The measurements that `cargo xtask cross` makes only when they are named. Each prints a Markdown table.
 
 use anyhow::{Context, Result};
-use lab::command;
 use lab::process::{self, Run};
 
-use crate::arm::{cortex_a53, shared_library, with_sha3, without_extensions};
+use crate::arm::{cortex_a53, plugin, with_sha3, without_extensions};
 use crate::device::Firmware;
 use crate::toolchain::{self, AARCH64};
 
@@ -32,7 +31,7 @@ fn size() -> Result<()> {
 fn count() -> Result<()> {
     toolchain::cargo("build", AARCH64)?.args(["--release", "--package=known-answers", "--features=peers"]).run()?;
     let program = toolchain::built(AARCH64, "release/known-answers")?;
-    let plugin = shared_library(&["cc", &format!("-DPLUGIN_VERSION={}", plugin_version()?)], "count_instructions")?;
+    let plugin = plugin("count_instructions")?;
 
     let columns = [
         ("No extensions: `portable`", without_extensions()?, "portable"),
@@ -58,11 +57,4 @@ fn count() -> Result<()> {
     }
     println!("{}", rows.join("\n"));
     Ok(())
-}
-
-/// QEMU 9 stopped accepting plugins of version 1, though it kept the functions that ours uses.
-fn plugin_version() -> Result<u32> {
-    let banner = command!("qemu-aarch64 --version").read()?;
-    let major = banner.split_whitespace().nth(2).and_then(|version| version.split('.').next()?.parse::<u32>().ok());
-    Ok(if major.with_context(|| format!("no version in {banner:?}"))? < 9 { 1 } else { 2 })
 }

@@ -61,6 +61,11 @@ pub fn known_answers(target: &str) -> Result<PathBuf> {
     built(target, "release/known-answers")
 }
 
+/// Builds `leaks/harness` for AArch64.
+pub fn leak_harness() -> Result<PathBuf> {
+    Ok(known_answers(AARCH64)?.with_file_name("leak-harness"))
+}
+
 /// Builds the kernels' unit tests.
 pub fn kernel_tests(target: &str) -> Result<PathBuf> {
     let mut cargo = cargo("test", target)?;
