@@ -6,17 +6,13 @@ use std::io::PipeWriter;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use leak_harness::traces::{self, RUNS};
 use leak_harness::{Case, Fork, Observer, Session, Source};
 
 use super::effects::Sink;
 use super::record::{Record, Stop};
 use super::stepper::Stepper;
 use super::symbols::{Location, Symbols};
-
-/// The secrets of each run: random ones, and ones that are nearly all zeros.
-///
-/// NTRUEncrypt throws about one attempt in a thousand away, in the open. With these seeds it never has to.
-const SOURCES: [fn(u64) -> Source; 2] = [Source::new, Source::sparse];
 
 pub struct Comparer(Symbols);
 
@@ -72,18 +68,23 @@ impl Comparer {
         let mut steps = StepNames(Vec::new());
         (case.run)(&mut Session::with(0, Source::new(0), Some(&mut steps)));
 
-        let mut runs = Fork::each::<{ SOURCES.len() }>(|run, log| self.trace(case, run, log))?;
+        let mut runs = Fork::each::<RUNS>(|run, log| self.trace(case, run, log))?;
         let mut outcome = Outcome { instructions: 0, faults: Vec::new() };
         for step in steps.0 {
-            self.compare_step(step, &mut runs, &mut outcome).with_context(|| format!("{}: {step} died", case.name))?;
+            self.compare_step(step, runs.first_chunk_mut().expect("each run has started"), &mut outcome)
+                .with_context(|| format!("{}: {step} died", case.name))?;
         }
         ensure!(runs.into_iter().all(Fork::succeeds), "{}: a run failed", case.name);
         ensure!(outcome.instructions > 0, "{}: nothing was traced", case.name);
         Ok(outcome)
     }
 
-    fn compare_step(&self, step: &'static str, runs: &mut [Fork], outcome: &mut Outcome) -> Result<()> {
-        let [first, second] = runs else { unreachable!("there is a run for each source") };
+    fn compare_step(
+        &self,
+        step: &'static str,
+        [first, second]: &mut [Fork; RUNS],
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         let (mut findings, mut previous) = (Findings::new(), 0);
         let last_stops = loop {
             let stops = [next_stop(first, &mut findings)?, next_stop(second, &mut findings)?];
@@ -115,7 +116,7 @@ impl Comparer {
 
     fn trace(&self, case: &Case, run: usize, log: PipeWriter) {
         let stepper = Stepper::install(&self.0, log).unwrap_or_else(|error| panic!("{error}"));
-        stepper.step_through(|steps| (case.run)(&mut Session::with(run, SOURCES[run](run as u64 + 1), Some(steps))));
+        stepper.step_through(|steps| (case.run)(&mut traces::session(run, steps)));
     }
 }
 

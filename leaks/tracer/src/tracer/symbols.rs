@@ -7,15 +7,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-
-/// The functions, with all that they call, that are given only public values. Valgrind checks that they are.
-/// docs/contributing/leak-checks.md has the same list.
-const EXEMPT: [&str; 2] = [
-    // ML-KEM's matrix, by rejection from the public seed ρ.
-    "latkex_kernels::ml_kem::Transform::sample_vartime",
-    // NewHope's polynomial a, likewise.
-    "latkex_kernels::newhope::Transform::parse_vartime",
-];
+use leak_harness::traces::EXEMPT;
 
 /// A line of `/proc/self/maps` that belongs to a file.
 struct Mapping {
