@@ -85,12 +85,14 @@ pub extern "C" fn latkex_last_error() -> *const c_char {
 
 /// Runs a function's body. Neither its error, nor a panic, nor a trace of the secrets that it copied gets past here.
 pub(crate) fn guard(body: impl FnOnce() -> Result) -> Status {
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| undisturbed(body)));
-    let Err(Failure(status, cause)) =
-        outcome.unwrap_or_else(|_| Err(Status::LATKEX_FAILED.because("no memory for a stack, or a bug in latkex")))
-    else {
-        return Status::LATKEX_OK;
-    };
+    // Only a status comes out, since the gaps in a `Result` may hold anything.
+    let run = || undisturbed(|| body().map_or_else(report, |()| Status::LATKEX_OK));
+    panic::catch_unwind(AssertUnwindSafe(run))
+        .unwrap_or_else(|_| report(Status::LATKEX_FAILED.because("no memory for a stack, or a bug in latkex")))
+}
+
+/// Keeps the cause for [`latkex_last_error`].
+fn report(Failure(status, cause): Failure) -> Status {
     // A cause may quote the caller's text.
     let mut cause = cause.replace(char::is_control, "?");
     while cause.len() >= MESSAGE_ROOM {

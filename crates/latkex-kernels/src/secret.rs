@@ -84,6 +84,13 @@ impl<T: ?Sized> WipedBox<T> {
     pub fn new(contents: Box<T>) -> Self {
         Self(ManuallyDrop::new(contents))
     }
+
+    /// Hands the box on, to an owner who must see to its wiping.
+    #[allow(unsafe_code)]
+    pub fn into_box(self) -> Box<T> {
+        // SAFETY: the box is taken once, since `self` is never dropped.
+        unsafe { ManuallyDrop::take(&mut ManuallyDrop::new(self).0) }
+    }
 }
 
 impl<T: ?Sized> Deref for WipedBox<T> {
@@ -91,6 +98,12 @@ impl<T: ?Sized> Deref for WipedBox<T> {
 
     fn deref(&self) -> &T {
         &self.0
+    }
+}
+
+impl<T: ?Sized> DerefMut for WipedBox<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use getrandom::SysRng;
 use latkex::x25519;
 use latkex::{PublicKey, Secret};
-use latkex_kernels::guard::{Depth, guarded};
+use latkex_kernels::guard::{Depth, try_guarded};
 use latkex_kernels::secret::{Choice, declassify_choice, equal};
 use rand_core::TryCryptoRng;
 
@@ -43,7 +43,7 @@ impl Handshake {
         relay: &Descriptor,
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<(Client, Vec<u8>), Error> {
-        let (keys, request) = guarded(Depth::GLUE, || ClientKeys::generate(self.kems(), relay, rng))?;
+        let (keys, request) = try_guarded(Depth::GLUE, || ClientKeys::generate(self.kems(), relay, rng))?;
         Ok(self.start_from(keys, request))
     }
 
@@ -76,7 +76,7 @@ impl Client {
     /// [`Error::Authentication`].
     pub fn finish(self, reply: &[u8]) -> Result<KeyStream, Error> {
         Error::check_length(reply, self.handshake.reply_len(), 0)?;
-        guarded(Depth::GLUE, || self.check(reply))
+        try_guarded(Depth::GLUE, || self.check(reply))
     }
 
     fn check(self, reply: &[u8]) -> Result<KeyStream, Error> {

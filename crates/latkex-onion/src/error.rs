@@ -57,6 +57,12 @@ pub enum Error {
     Forked,
 }
 
+latkex_kernels::rebuild_by_variant! {
+    Error: WeakKem(name), ShortSecret(name), LengthOutOfRange { allowed, actual }, WrongRelay, UnknownOnionKey,
+    SmallOrderKey, Authentication, KeyLength(length), Randomness(why), Kem(error), MessageTooLong(length), RequestMac,
+    SmallOrderOnionKey, Forked,
+}
+
 impl Error {
     /// Whether a message was refused, as opposed to a fault at this end.
     pub fn is_peer_fault(&self) -> bool {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use getrandom::SysRng;
 use latkex::x25519;
-use latkex_kernels::guard::{Depth, guarded};
+use latkex_kernels::guard::{Depth, guarded, try_guarded};
 use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
 
@@ -39,8 +39,8 @@ impl OnionKey {
     /// A new key, from 32 bytes of `rng`.
     pub fn generate_with_rng(rng: &mut (impl TryCryptoRng + ?Sized)) -> Result<Self, Error> {
         let mut secret = Box::new(Zeroizing::new([0; KEY_LEN]));
-        guarded(Depth::GLUE, || rng.try_fill_bytes(&mut **secret))
-            .map_err(|error| Error::Randomness(error.to_string()))?;
+        let failure = |error| Error::Randomness(format!("{error}"));
+        try_guarded(Depth::GLUE, || rng.try_fill_bytes(&mut **secret).map_err(failure))?;
         Ok(Self { public: x25519::public_key(&secret), secret })
     }
 

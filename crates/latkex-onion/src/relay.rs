@@ -2,7 +2,7 @@
 
 use getrandom::SysRng;
 use latkex::x25519;
-use latkex_kernels::guard::{Depth, guarded};
+use latkex_kernels::guard::{Depth, try_guarded};
 use latkex_kernels::secret::declassify;
 use rand_core::TryCryptoRng;
 
@@ -63,7 +63,7 @@ impl Handshake {
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<(Vec<u8>, KeyStream), Error> {
         Error::check_length(request, self.request_len(), 0)?;
-        guarded(Depth::GLUE, || self.answer(relay, Request::split(request), rng))
+        try_guarded(Depth::GLUE, || self.answer(relay, Request::split(request), rng))
     }
 
     fn answer(

@@ -52,6 +52,11 @@ impl Reason {
     }
 }
 
+latkex_kernels::rebuild_by_variant! {
+    Failure: Scheme(error), NoPublicKey, NoSecret, SecretSpent, SecretStaysHere, BufferTooSmall { needed, given },
+    Parameter(detail), Internal(detail),
+}
+
 impl Failure {
     /// The reason, and what there is to add to its text.
     pub fn report(self) -> (Reason, String) {

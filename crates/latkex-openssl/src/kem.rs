@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::slice;
 
-use latkex_kernels::guard::undisturbed;
+use latkex_kernels::guard::try_undisturbed;
 
 use crate::context::Provider;
 use crate::dispatch::{Dispatch, free, slots};
@@ -119,7 +119,7 @@ unsafe extern "C" fn encapsulate(
             }
             return Ok(());
         }
-        undisturbed(|| {
+        try_undisturbed(|| {
             let (message, shared) = key.encapsulate()?;
             // SAFETY: OpenSSL passes buffers with their lengths.
             unsafe { ciphertext.write(message.as_ref()).and_then(|()| secret.write(shared.as_ref())) }
@@ -150,7 +150,7 @@ unsafe extern "C" fn decapsulate(
             // SAFETY: OpenSSL passes the ciphertext with its length.
             unsafe { slice::from_raw_parts(ciphertext, ciphertext_len) }
         };
-        undisturbed(|| {
+        try_undisturbed(|| {
             let shared = key.decapsulate(message)?;
             // SAFETY: OpenSSL passes a buffer with its length.
             unsafe { secret.write(shared.as_ref()) }

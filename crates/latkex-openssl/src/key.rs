@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use latkex::{Ciphertext, Kem, ReusableSecret, Secret, SharedSecret};
-use latkex_kernels::guard::undisturbed;
+use latkex_kernels::guard::try_undisturbed;
 
 use crate::error::{Failure, Result};
 
@@ -28,9 +28,9 @@ impl Key {
 
     pub fn generate(kem: Kem) -> Result<Self> {
         let (private, public) = if kem.is_reusable() {
-            undisturbed(|| kem.generate_reusable()).map(|(secret, public)| (Private::Reusable(secret), public))?
+            try_undisturbed(|| kem.generate_reusable()).map(|(secret, public)| (Private::Reusable(secret), public))?
         } else {
-            undisturbed(|| kem.generate())
+            try_undisturbed(|| kem.generate())
                 .map(|(secret, public)| (Private::OneUse(Mutex::new(Some(secret))), public))?
         };
         Ok(Self { kem, public: Some(public.as_ref().to_vec()), private })
@@ -51,7 +51,7 @@ impl Key {
 
     /// Makes this a peer's key. Every public key from outside comes this way. One that is refused changes nothing.
     pub fn set_public(&mut self, share: &[u8]) -> Result<()> {
-        undisturbed(|| self.kem.check_public_key(share))?;
+        try_undisturbed(|| self.kem.check_public_key(share))?;
         self.public = Some(share.to_vec());
         self.private = Private::Absent;
         Ok(())
@@ -59,7 +59,7 @@ impl Key {
 
     pub fn check_public(&self) -> Result<()> {
         let public = self.public().ok_or(Failure::NoPublicKey)?;
-        Ok(undisturbed(|| self.kem.check_public_key(public))?)
+        Ok(try_undisturbed(|| self.kem.check_public_key(public))?)
     }
 
     /// A secret that is still here is sound and matches the public key: the two were generated together, no secret is

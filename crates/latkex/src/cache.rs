@@ -6,7 +6,7 @@ use crate::kem::Kem;
 use crate::messages::PublicKey;
 use crate::secret_key::SecretKey;
 use core::{fmt, time::Duration};
-use latkex_kernels::guard::guarded;
+use latkex_kernels::guard::try_guarded;
 use latkex_kernels::secret::WipedBox;
 use rand_core::TryCryptoRng;
 use std::time::{Instant, SystemTime};
@@ -97,7 +97,7 @@ impl CachingInitiator {
             Some(current) => self.current.insert(current),
             None => {
                 let scheme = self.kem.scheme();
-                let initiator = guarded(scheme.depth(), || scheme.fix_parameter(self.kem.backend(), random))?;
+                let initiator = try_guarded(scheme.depth(), || scheme.fix_parameter(self.kem.backend(), random))?;
                 self.current.insert((now, WipedBox::new(initiator)))
             }
         };

@@ -4,7 +4,7 @@ use crate::contract::{Error, Input};
 use crate::kem::Kem;
 use crate::messages::SharedSecret;
 use hkdf::Hkdf;
-use latkex_kernels::guard::{Depth, guarded};
+use latkex_kernels::guard::{Depth, try_guarded};
 use sha2::{Digest, Sha256};
 
 const SALT: &[u8] = b"latkex derive_key v1";
@@ -37,7 +37,7 @@ impl Kem {
         if *shared_secret == SharedSecret::zeroed(self.shared_secret_len()) {
             return Err(Error::ZeroSecret);
         }
-        guarded(Depth::GLUE, || self.derive(shared_secret, [public_key, ciphertext, context], key))
+        try_guarded(Depth::GLUE, || self.derive(shared_secret, [public_key, ciphertext, context], key))
     }
 
     fn derive(&self, shared_secret: &SharedSecret, bound: [&[u8]; 3], key: &mut [u8]) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use crate::messages::{Ciphertext, SharedSecret};
 use alloc::{boxed::Box, vec, vec::Vec};
 use core::{any::Any, fmt};
 use latkex_kernels::Backend;
-use latkex_kernels::guard::guarded;
+use latkex_kernels::guard::try_guarded;
 use latkex_kernels::secret::declassify;
 use rand_core::TryCryptoRng;
 
@@ -48,7 +48,7 @@ impl ParsedPublicKey {
     pub fn from_bytes(kem: &Kem, bytes: &[u8]) -> Result<Self, Error> {
         Input::PublicKey.check_length(bytes, kem.public_key_len())?;
         // Nothing here is secret, but a matrix is too large for the caller's stack.
-        let expanded = guarded(kem.scheme().depth(), || kem.scheme().parse_public(kem.backend(), bytes))?;
+        let expanded = try_guarded(kem.scheme().depth(), || kem.scheme().parse_public(kem.backend(), bytes))?;
         Ok(Self::new(kem, bytes, expanded))
     }
 
@@ -109,7 +109,7 @@ impl Kem {
     #[doc(hidden)]
     pub fn check_public_key(&self, public_key: &[u8]) -> Result<(), Error> {
         Input::PublicKey.check_length(public_key, self.public_key_len())?;
-        guarded(self.scheme().depth(), || self.scheme().check_public(self.backend(), public_key))
+        try_guarded(self.scheme().depth(), || self.scheme().check_public(self.backend(), public_key))
     }
 
     /// Every encapsulation passes through here. `encapsulate` writes the ciphertext and the shared secret.
@@ -122,7 +122,7 @@ impl Kem {
         Input::PublicKey.check_length(public_key, sizes.public)?;
         let mut ciphertext = vec![0; sizes.ciphertext];
         let mut shared = SharedSecret::zeroed(sizes.shared);
-        guarded(self.scheme().depth(), || encapsulate(self.backend(), &mut ciphertext, &mut shared.0))?;
+        try_guarded(self.scheme().depth(), || encapsulate(self.backend(), &mut ciphertext, &mut shared.0))?;
         // Public: it goes to the peer.
         declassify(&mut ciphertext);
         Ok((Ciphertext(ciphertext), shared))

@@ -7,7 +7,7 @@ use crate::public_key::ParsedPublicKey;
 use alloc::{boxed::Box, vec, vec::Vec};
 use core::{any::Any, fmt};
 use latkex_kernels::Backend;
-use latkex_kernels::guard::{Depth, guarded};
+use latkex_kernels::guard::{Depth, guarded, try_guarded};
 use latkex_kernels::secret::{WipedBox, declassify};
 use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
@@ -96,7 +96,7 @@ impl SecretKey {
 
     /// The public key. It is a copy, which outlives the secret.
     pub fn public_key(&self) -> ParsedPublicKey {
-        let (bytes, expanded) = self.with_key(|key, backend| key.public_key(backend).expect(IS_STORABLE));
+        let (bytes, expanded) = self.with_key(|key, backend| key.public_key(backend)).expect(IS_STORABLE);
         ParsedPublicKey::new(&self.kem, bytes, Some(expanded))
     }
 
@@ -131,7 +131,7 @@ impl SecretKey {
         kem: &Kem,
         make: impl FnOnce(Backend) -> Result<Box<dyn Decapsulator>, Error>,
     ) -> Result<Self, Error> {
-        let key = WipedBox::new(guarded(kem.scheme().depth(), || make(kem.backend()))?);
+        let key = WipedBox::new(try_guarded(kem.scheme().depth(), || make(kem.backend()))?);
         Ok(Self { kem: kem.clone(), key })
     }
 
@@ -141,8 +141,11 @@ impl SecretKey {
     }
 
     /// Runs an operation of the key, and wipes the stack after it.
-    pub(crate) fn with_key<'a, R>(&'a self, operation: impl FnOnce(&'a dyn Decapsulator, Backend) -> R) -> R {
-        guarded(self.kem.scheme().depth(), || operation(&*self.key, self.kem.backend()))
+    pub(crate) fn with_key<'a, T>(
+        &'a self,
+        operation: impl FnOnce(&'a dyn Decapsulator, Backend) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        try_guarded(self.kem.scheme().depth(), || operation(&*self.key, self.kem.backend()))
     }
 }
 

@@ -15,6 +15,7 @@
 #[cfg_attr(all(target_arch = "aarch64", target_feature = "neon"), path = "arm.rs")]
 mod cpu;
 mod depth;
+mod rebuild;
 #[cfg_attr(private_stack, path = "private_stack/mod.rs")]
 #[cfg_attr(not(private_stack), path = "callers_stack.rs")]
 mod stack;
@@ -24,6 +25,7 @@ use alloc::boxed::Box;
 use core::mem::ManuallyDrop;
 
 pub use depth::Depth;
+pub use rebuild::Rebuild;
 
 /// Whether operations run on a stack of ours, as they do on Unix with `std`. Elsewhere they run on their caller's.
 pub const HAS_PRIVATE_STACK: bool = cfg!(private_stack);
@@ -31,7 +33,8 @@ pub const HAS_PRIVATE_STACK: bool = cfg!(private_stack);
 /// Runs `operation`, and then clears the registers and the stack that it used, even if it panics. Meanwhile, an AArch64
 /// CPU that can be asked for data-independent timing is. Only a build without a private stack needs the `depth`.
 ///
-/// The result passes through untouched, so a secret in it belongs on the heap. Guards may nest.
+/// The result passes through untouched, so a secret in it belongs on the heap, and an operation that can fail needs
+/// [`try_guarded`]. Guards may nest.
 #[inline(always)]
 pub fn guarded<R>(depth: Depth, operation: impl FnOnce() -> R) -> R {
     stack::run_and_wipe(depth, || {
@@ -39,6 +42,17 @@ pub fn guarded<R>(depth: Depth, operation: impl FnOnce() -> R) -> R {
         let _cpu = cpu::SecretMode::enter();
         in_own_frame(operation)
     })
+}
+
+/// [`guarded`] for an operation that can fail. Of its result, only the value or the error's fields come out.
+#[inline(always)]
+pub fn try_guarded<T, E: Rebuild>(depth: Depth, operation: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    let (mut value, mut refusal) = (None, None);
+    guarded(depth, || match operation() {
+        Ok(result) => value = Some(result),
+        Err(error) => refusal = Some(WipedBox::new(Box::new(error))),
+    });
+    value.ok_or_else(|| refusal.expect("the operation gave one or the other").rebuilt())
 }
 
 /// [`guarded`] for the entry points of C, behind which may be any runtime. Signals wait until the stack is wiped.
@@ -50,6 +64,14 @@ pub fn undisturbed<R>(operation: impl FnOnce() -> R) -> R {
     #[cfg(private_stack)]
     let _signals = stack::signals::BlockedSignals::new();
     guarded(Depth::GLUE, operation)
+}
+
+/// [`undisturbed`] for an operation that can fail, as [`try_guarded`] is.
+#[inline(always)]
+pub fn try_undisturbed<T, E: Rebuild>(operation: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    #[cfg(private_stack)]
+    let _signals = stack::signals::BlockedSignals::new();
+    try_guarded(Depth::GLUE, operation)
 }
 
 /// [`guarded`] for a result that is itself a secret, or is large. It goes straight from the heap to the caller.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use getrandom::SysRng;
 use latkex::x25519;
-use latkex_kernels::guard::{Depth, guarded};
+use latkex_kernels::guard::{Depth, try_guarded};
 use latkex_kernels::secret::{declassify, declassify_choice, equal};
 use rand_core::TryCryptoRng;
 
@@ -40,7 +40,7 @@ impl Handshake {
         message: &[u8],
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<(Client, Vec<u8>), Error> {
-        guarded(Depth::GLUE, || self.seal(relay, message, rng))
+        try_guarded(Depth::GLUE, || self.seal(relay, message, rng))
     }
 
     fn seal(
@@ -74,7 +74,7 @@ impl Client {
     /// [`Error::Authentication`].
     pub fn finish(self, reply: &[u8]) -> Result<(Message, KeyStream), Error> {
         let message_len = Error::check_length(reply, self.handshake.reply_overhead(), MAX_MESSAGE_LEN)?;
-        guarded(Depth::GLUE, || self.check(reply, message_len))
+        try_guarded(Depth::GLUE, || self.check(reply, message_len))
     }
 
     fn check(self, reply: &[u8], message_len: usize) -> Result<(Message, KeyStream), Error> {

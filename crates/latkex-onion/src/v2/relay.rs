@@ -3,7 +3,7 @@
 use std::fmt;
 
 use getrandom::SysRng;
-use latkex_kernels::guard::{Depth, guarded};
+use latkex_kernels::guard::{Depth, try_guarded};
 use latkex_kernels::process::Process;
 use latkex_kernels::secret::{declassify, declassify_choice, equal};
 use rand_core::TryCryptoRng;
@@ -49,7 +49,7 @@ impl Handshake {
         rng: &mut (impl TryCryptoRng + ?Sized),
     ) -> Result<(Responder, Message), Error> {
         Error::check_length(request, self.request_overhead(), MAX_MESSAGE_LEN)?;
-        guarded(Depth::GLUE, || self.accept(relay, SealedRequest::split(self, request), rng))
+        try_guarded(Depth::GLUE, || self.accept(relay, SealedRequest::split(self, request), rng))
     }
 
     fn accept(
@@ -80,7 +80,7 @@ impl Responder {
         if self.owner != Process::current() {
             return Err(Error::Forked);
         }
-        guarded(Depth::GLUE, || {
+        try_guarded(Depth::GLUE, || {
             let ciphertext = self.keys.encrypt(&self.handshake, message)?;
             let (mut auth, keys) = self.keys.conclude(&self.handshake, &ciphertext);
             // Public: it goes to the client.

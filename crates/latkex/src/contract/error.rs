@@ -117,6 +117,21 @@ pub enum Error {
     Unsupported(&'static str),
 }
 
+latkex_kernels::rebuild_by_variant! {
+    Error: UnknownScheme { name, advice }, InvalidParameters(why), Length { input, expected, actual },
+    Coefficient(input), Padding(input), Header(input), CurveShare(input), InconsistentKey, SeedNotExpanded(length),
+    ExpandedNotSeed(length), ZeroSecret, Forked, #[cfg(feature = "key-files")] KeyFile(problem), Decryption,
+    NotAuthentic, SealedTooShort { least, actual }, NoMemory(length), TooLong { limit, actual }, EmptyKey,
+    Randomness(why), Unsupported(why),
+}
+
+#[doc(hidden)]
+impl latkex_kernels::guard::Rebuild for Input {
+    fn rebuilt(&self) -> Self {
+        *self
+    }
+}
+
 impl Error {
     pub(crate) const NOTHING_TO_CACHE: Self = Self::Unsupported("only NewHope and Frodo can cache a public parameter");
     pub(crate) const ONE_USE_ONLY: Self =

@@ -62,3 +62,8 @@ pub enum Problem {
     #[error("the key file is damaged: {0}")]
     Malformed(&'static str),
 }
+
+latkex_kernels::rebuild_by_variant! {
+    Problem: TooLong, NoKey, SeveralKeys, NotSecret, NotPublic, NotPem, NotDer, Encrypted, OtherAlgorithm(name),
+    OtherLabel(label), OneUseKey, SchemeNotNamed(name), OtherScheme { found, named }, SeedOfAnotherKey, Malformed(how),
+}

@@ -11,7 +11,7 @@ use alloc::boxed::Box;
 use core::any::Any;
 use latkex_kernels::depth;
 use latkex_kernels::frodo::{Matrix, PublicMatrix};
-use latkex_kernels::guard::{Depth, guarded};
+use latkex_kernels::guard::{Depth, try_guarded};
 use latkex_kernels::secret::SecretBytes;
 use latkex_kernels::{bcns as bcns_kernels, newhope as newhope_kernels};
 
@@ -100,7 +100,7 @@ fn matrix(rows: usize, columns: usize, values: &[i8]) -> Result<Matrix, Error> {
 
 /// [`Kem::generate`] with the given noise.
 pub fn generate_with_noise(kem: &Kem, noise: InitiatorNoise) -> Result<(Secret, PublicKey), Error> {
-    let (key, public) = guarded(DEPTH, || generate(kem, noise))?;
+    let (key, public) = try_guarded(DEPTH, || generate(kem, noise))?;
     Ok((Secret::new(key), public))
 }
 
@@ -130,7 +130,7 @@ pub fn encapsulate_with_noise(
     public_key: &[u8],
     noise: ResponderNoise,
 ) -> Result<(Ciphertext, SharedSecret), Error> {
-    guarded(DEPTH, || encapsulate(kem, public_key, noise))
+    try_guarded(DEPTH, || encapsulate(kem, public_key, noise))
 }
 
 fn encapsulate(kem: &Kem, public_key: &[u8], noise: ResponderNoise) -> Result<(Ciphertext, SharedSecret), Error> {

@@ -6,7 +6,7 @@ use super::suite::Context;
 use super::text::Text;
 use crate::contract::{Error, Input};
 use crate::secret_key::SecretKey;
-use latkex_kernels::guard::guarded;
+use latkex_kernels::guard::try_guarded;
 use latkex_kernels::secret::{declassify_choice, equal};
 
 impl SecretKey {
@@ -23,7 +23,7 @@ impl SecretKey {
     pub fn open_into(&self, sealed: &[u8], context: &Context, text: &mut [u8]) -> Result<(), Error> {
         let layout = Layout::of_sealed(self.kem(), sealed.len())?;
         Input::Buffer.check_length(text, layout.text().len())?;
-        guarded(super::DEPTH, || {
+        try_guarded(super::DEPTH, || {
             let keys = self.authenticate(sealed, layout, context)?;
             text.copy_from_slice(&sealed[layout.text()]);
             keys.cipher().apply_keystream(self.kem().backend(), &keys.nonce, text);
@@ -34,7 +34,7 @@ impl SecretKey {
     /// The same, in the message's own place. It gives the part that now holds the text, for the caller to wipe.
     pub fn open_in_place<'a>(&self, message: &'a mut [u8], context: &Context) -> Result<&'a mut [u8], Error> {
         let layout = Layout::of_sealed(self.kem(), message.len())?;
-        guarded(super::DEPTH, || {
+        try_guarded(super::DEPTH, || {
             let keys = self.authenticate(message, layout, context)?;
             let text = &mut message[layout.text()];
             keys.cipher().apply_keystream(self.kem().backend(), &keys.nonce, text);

@@ -9,7 +9,7 @@ use crate::contract::Error;
 use crate::contract::Input;
 use crate::public_key::ParsedPublicKey;
 use alloc::vec::Vec;
-use latkex_kernels::guard::guarded;
+use latkex_kernels::guard::try_guarded;
 use latkex_kernels::secret::declassify;
 use rand_core::TryCryptoRng;
 
@@ -61,7 +61,7 @@ impl ParsedPublicKey {
         let (text, tag) = rest.split_at_mut(layout.text().len());
 
         let backend = self.kem().backend();
-        guarded(super::DEPTH, || {
+        try_guarded(super::DEPTH, || {
             let (ciphertext, shared) = self.encapsulate_with_rng(rng)?;
             enc.copy_from_slice(ciphertext.as_ref());
             if let Some(source) = source {

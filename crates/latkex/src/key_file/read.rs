@@ -8,7 +8,7 @@ use crate::catalogue::rows::X_WING;
 use crate::contract::{Error, LONGEST_FILE, Problem};
 use crate::public_key::ParsedPublicKey;
 use alloc::{string::String, vec::Vec};
-use latkex_kernels::guard::{Depth, guarded};
+use latkex_kernels::guard::{Depth, try_guarded};
 use zeroize::Zeroizing;
 
 /// Reads the key in the first of `roles` that the file has.
@@ -18,7 +18,7 @@ pub(super) fn read_as(contents: &[u8], wanted: Option<Encoding>, roles: &[Role])
     }
     // DER is ruled out first, because reading its secret as text would branch on each byte.
     let encoding = if label::begins_as_der(contents) { Encoding::Der } else { Encoding::Pem };
-    let (key, form) = guarded(Depth::GLUE, || match (encoding, wanted) {
+    let (key, form) = try_guarded(Depth::GLUE, || match (encoding, wanted) {
         (Encoding::Der, Some(Encoding::Pem)) => Err(Problem::NotPem.into()),
         (Encoding::Pem, Some(Encoding::Der)) => Err(Problem::NotDer.into()),
         (Encoding::Der, _) => {

@@ -6,7 +6,7 @@ use crate::contract::{Error, Generator, Input};
 use crate::messages::Ciphertext;
 use crate::schemes::ntru;
 use alloc::{vec, vec::Vec};
-use latkex_kernels::guard::guarded;
+use latkex_kernels::guard::try_guarded;
 use latkex_kernels::secret::declassify;
 use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
@@ -63,7 +63,7 @@ impl<S: Encrypting> EncapsulationKey<S> {
         let key: &ntru::PublicKey = self.key.downcast().expect(IS_NTRU);
         let mut ciphertext = vec![0; kem.ciphertext_len()];
         let depth = kem.scheme().depth();
-        guarded(depth, || key.encrypt(kem.backend(), &mut Generator(rng), message, &mut ciphertext))?;
+        try_guarded(depth, || key.encrypt(kem.backend(), &mut Generator(rng), message, &mut ciphertext))?;
         // Public: it goes to the peer.
         declassify(&mut ciphertext);
         Ok(Ciphertext(ciphertext))

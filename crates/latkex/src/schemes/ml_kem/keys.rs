@@ -9,7 +9,7 @@ use crate::contract::{Decapsulator, Encapsulator, Error, Input, Random};
 use alloc::{boxed::Box, vec, vec::Vec};
 use latkex_kernels::Backend;
 use latkex_kernels::keccak::{Deferred, SHA3_256 as H, SHA3_512 as G, SHAKE256 as J};
-use latkex_kernels::secret::{SecretBytes, copy_if, declassify, declassify_choice, equal};
+use latkex_kernels::secret::{SecretBytes, WipedBox, copy_if, declassify, declassify_choice, equal};
 
 type Hash = [u8; SEED_LEN];
 
@@ -72,22 +72,24 @@ impl<const K: usize> Encapsulator for EncapsulationKey<K> {
 }
 
 impl<const K: usize> DecapsulationKey<K> {
-    /// The key is built on the stack before it is boxed. In a frame of its own, that does not deepen the caller's.
+    /// The key is built on the stack before it is boxed. In a frame of its own, that does not deepen the caller's. Its
+    /// gaps come from there too, so a key that is refused must be wiped whole.
     #[inline(never)]
-    fn empty() -> Box<Self> {
-        Box::new(Self {
+    fn empty() -> WipedBox<Self> {
+        WipedBox::new(Box::new(Self {
             dk_pke: DecryptionKey::EMPTY,
             ek_pke: EncryptionKey::EMPTY,
             ek: Vec::new(),
             h: None,
             seed: SecretBytes::ZERO,
             has_d: false,
-        })
+        }))
     }
 
     /// Algorithm 19, ML-KEM.KeyGen, which draws d and z and then runs Algorithm 16.
     pub(super) fn generate(backend: Backend, random: &mut dyn Random) -> Result<Box<Self>, Error> {
-        let mut key = Self::empty();
+        let mut boxed = Self::empty();
+        let key = &mut *boxed;
         random.fill(&mut *key.seed)?;
         key.has_d = true;
 
@@ -97,7 +99,7 @@ impl<const K: usize> DecapsulationKey<K> {
         pke::key_gen(backend, d, &mut key.ek_pke, &mut key.dk_pke, &mut key.ek);
         // Public: it is the public key.
         declassify(&mut key.ek);
-        Ok(key)
+        Ok(boxed.into_box())
     }
 
     /// Lines 1 to 4 of Algorithm 18. Beyond the hash check of section 7.3, both keys get the modulus check, and the
@@ -107,7 +109,8 @@ impl<const K: usize> DecapsulationKey<K> {
         let (ek, rest) = rest.split_at(MlKem::<K>::EK_LEN);
         let (stored_h, z) = rest.split_at(SEED_LEN);
 
-        let mut key = Self::empty();
+        let mut boxed = Self::empty();
+        let key = &mut *boxed;
         key.ek = ek.into();
         // Public: it is the public key.
         declassify(&mut key.ek);
@@ -120,7 +123,7 @@ impl<const K: usize> DecapsulationKey<K> {
 
         let is_consistent = equal(stored_h, h) & key.dk_pke.belongs_to(backend, &key.ek_pke);
         // Public: it is true of every real key.
-        if declassify_choice(is_consistent) { Ok(key) } else { Err(Error::InconsistentKey) }
+        if declassify_choice(is_consistent) { Ok(boxed.into_box()) } else { Err(Error::InconsistentKey) }
     }
 
     fn z(&self) -> &[u8] {

@@ -110,9 +110,10 @@ impl PrivateKey {
         let g_list = &g[..set.g_weight()];
         let mut g = Poly::ZERO;
         ring.add_ternary(&mut g, g_list);
-        let sound = key.lists_are_sound(&ring) & has_shape(&ring, &g, g_list.len()) & key.complete(&mut ring, &g);
-        // Public: the caller is told.
-        if declassify_choice(sound) { Ok(key) } else { Err(Error::Coefficient(Input::Noise)) }
+        let are_sound = key.lists_are_sound(&ring) & has_shape(&ring, &g, g_list.len());
+        // Public: the caller is told. Bad lists get no h, which would be freed as if it had been published.
+        let is_key = declassify_choice(are_sound) && declassify_choice(key.complete(&mut ring, &g));
+        if is_key { Ok(key) } else { Err(Error::Coefficient(Input::Noise)) }
     }
 
     /// Checks the encoding, and that f·h/3 has the shape of a g.
