@@ -1,5 +1,5 @@
 //! The secrets of a case. On Linux this program has its own `getrandom` in the place of libc's, so that it chooses and
-//! records all that the library, the C API or the provider draws.
+//! records all that the library, the C API or the provider draws, and can make any draw fail.
 
 use std::cell::RefCell;
 use std::convert::Infallible;
@@ -8,6 +8,7 @@ use latkex::rand_core::{Rng, TryCryptoRng, TryRng, utils::fill_bytes_via_next_wo
 use latkex_kernels::secret::classify;
 
 /// SplitMix64, so that runs repeat. It is no cryptographic generator. To Valgrind, its bytes are secret.
+#[derive(Clone)]
 pub struct Seeded(pub u64);
 
 impl Seeded {
@@ -42,13 +43,15 @@ impl TryCryptoRng for Seeded {}
 
 /// What answers `getrandom` during the steps of one run.
 pub struct Source {
-    rng: Seeded,
+    pub(crate) rng: Seeded,
     /// The bits that may be set in all but the last bytes of each piece of a draw.
     mask: u8,
     /// Every draw, end to end.
     bytes: Vec<u8>,
     /// The length of each.
     lengths: Vec<usize>,
+    /// The number of the draw that fails, once it has filled its buffer.
+    pub(crate) failing_draw: Option<usize>,
 }
 
 thread_local! {
@@ -58,7 +61,8 @@ thread_local! {
 impl Source {
     /// The room for the record is taken here, so that it does not count as a case's own memory.
     pub fn new(seed: u64) -> Self {
-        Self { rng: Seeded(seed), mask: 0xff, bytes: Vec::with_capacity(1 << 16), lengths: Vec::with_capacity(64) }
+        let (bytes, lengths) = (Vec::with_capacity(1 << 16), Vec::with_capacity(256));
+        Self { rng: Seeded(seed), mask: 0xff, bytes, lengths, failing_draw: None }
     }
 
     /// Gives secrets with long runs of zeros, on which arithmetic that takes short cuts would take them.
@@ -72,6 +76,10 @@ impl Source {
         self.lengths.iter().map_while(move |&length| rest.split_off(..length))
     }
 
+    pub(crate) fn draw_count(&self) -> usize {
+        self.lengths.len()
+    }
+
     /// Answers this thread's calls while `work` runs.
     pub(crate) fn supply(self, work: impl FnOnce()) -> Self {
         CURRENT.set(Some(self));
@@ -79,8 +87,9 @@ impl Source {
         CURRENT.take().expect("the source stays in place")
     }
 
+    /// Tells whether the draw succeeds.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    fn draw(&mut self, bytes: &mut [u8]) {
+    fn draw(&mut self, bytes: &mut [u8]) -> bool {
         /// One draw may hold several secrets, and a shared secret of all zeros is refused.
         const PIECE: usize = 32;
         const KEPT: usize = 3;
@@ -89,8 +98,10 @@ impl Source {
         for piece in bytes.rchunks_mut(PIECE) {
             piece.iter_mut().rev().skip(KEPT).for_each(|byte| *byte &= self.mask);
         }
+        let fails = self.failing_draw == Some(self.draw_count());
         self.bytes.extend_from_slice(bytes);
         self.lengths.push(bytes.len());
+        !fails
     }
 }
 
@@ -104,11 +115,16 @@ unsafe extern "C" fn getrandom(buffer: *mut u8, length: usize, flags: u32) -> is
     CURRENT.with_borrow_mut(|source| match source {
         Some(source) if length > 0 => {
             // SAFETY: the caller's promise. Zeroing comes first, because the bytes may be uninitialised.
-            source.draw(unsafe {
+            let bytes = unsafe {
                 buffer.write_bytes(0, length);
                 std::slice::from_raw_parts_mut(buffer, length)
-            });
-            length as isize
+            };
+            if source.draw(bytes) {
+                return length as isize;
+            }
+            // SAFETY: it is this thread's own `errno`.
+            unsafe { *libc::__errno_location() = libc::EIO };
+            -1
         }
         // SAFETY: the caller's own arguments.
         _ => unsafe { libc::syscall(libc::SYS_getrandom, buffer, length, flags) as isize },

@@ -1,13 +1,14 @@
 //! What a case is given: a way to take a step on secret randomness, and a place to say which results are secret and
 //! which public.
 
+use std::fmt::{Debug, Write};
 use std::ops::Range;
 
 use latkex::Kem;
 use latkex::keys::{MlKem768, ParameterSet};
 use latkex_kernels::secret::{SecretVec, declassify_choice, equal, is_classified};
 
-use crate::Source;
+use crate::{Seeded, Source};
 
 /// A check that watches each step of a case.
 pub trait Observer: Send {
@@ -28,6 +29,9 @@ pub struct Session<'a> {
     pub results: Vec<u8>,
     /// The length of the first of them.
     first_result_len: Option<usize>,
+    /// A line for each step that was refused: its name and its error.
+    pub refusals: String,
+    fails_each_draw: bool,
     /// Away only during a step.
     source: Option<Source>,
     observer: Option<&'a mut dyn Observer>,
@@ -45,16 +49,75 @@ impl<'a> Session<'a> {
         Self {
             run,
             sent,
-            keys: Vec::with_capacity(16),
+            keys: Vec::with_capacity(64),
             results,
             first_result_len: None,
+            refusals: String::with_capacity(1 << 14),
+            fails_each_draw: false,
             source: Some(source),
             observer,
         }
     }
 
-    /// Runs one public operation, where the observer sees it.
+    /// The same run, in which the generator fails once at every draw of every step.
+    pub fn failing_each_draw(self) -> Self {
+        // Only there is `getrandom` ours.
+        Self { fails_each_draw: cfg!(target_os = "linux"), ..self }
+    }
+
+    /// Runs one public operation, where the observer sees it. One that draws needs [`Session::drawing`].
     pub fn step<R>(&mut self, name: &'static str, operation: impl FnOnce() -> R) -> R {
+        let draws_before = self.source().draw_count();
+        let result = self.watch(name, operation);
+        let drew = self.source().draw_count() > draws_before;
+        assert!(!(drew && self.fails_each_draw), "{name} draws, so its case must let the generator fail");
+        result
+    }
+
+    /// A step that may draw, and must succeed. Under [`Session::failing_each_draw`], it is first refused at each draw.
+    pub fn drawing<T, E: Debug>(&mut self, name: &'static str, mut operation: impl FnMut() -> Result<T, E>) -> T {
+        for draws_granted in 0.. {
+            let (start, failing_draw) = (self.source().rng.clone(), self.source().draw_count() + draws_granted);
+            self.source_mut().failing_draw = self.fails_each_draw.then_some(failing_draw);
+            let result = self.watch(name, &mut operation);
+            let was_failed =
+                self.source_mut().failing_draw.take().is_some() && self.source().draw_count() > failing_draw;
+            if !was_failed {
+                return result.unwrap_or_else(|error| panic!("{name} was refused: {error:?}"));
+            }
+            self.note_refusal(name, "", result, start);
+        }
+        unreachable!("no step draws for ever")
+    }
+
+    /// A step that must be refused, with an error whose `Debug` form holds the text `expected`.
+    pub fn refused<T, E: Debug>(
+        &mut self,
+        name: &'static str,
+        expected: &str,
+        operation: impl FnOnce() -> Result<T, E>,
+    ) {
+        let start = self.source().rng.clone();
+        let result = self.watch(name, operation);
+        self.note_refusal(name, expected, result, start);
+    }
+
+    /// The next step draws the same bytes again. So if this one dropped half a message, that one can send it, and show
+    /// it to be public.
+    fn note_refusal<T, E: Debug>(&mut self, name: &str, expected: &str, result: Result<T, E>, start: Seeded) {
+        let Err(error) = result else { panic!("{name} was not refused") };
+        let line_start = self.refusals.len();
+        writeln!(self.refusals, "{name}: {error:?}").expect("a string takes any text");
+        let line = &self.refusals[line_start..];
+        assert!(line[name.len()..].contains(expected), "expected {expected} of {line}");
+        self.draw_again_from(start);
+    }
+
+    pub(crate) fn draw_again_from(&mut self, start: Seeded) {
+        self.source_mut().rng = start;
+    }
+
+    fn watch<R>(&mut self, name: &'static str, operation: impl FnOnce() -> R) -> R {
         let (mut operation, mut result) = (Some(operation), None);
         let mut work = || result = operation.take().map(|operation| operation());
         let source = self.source.take().expect("steps do not nest");
@@ -65,17 +128,28 @@ impl<'a> Session<'a> {
         result.expect("the observer ran the step")
     }
 
+    /// Prepares for a step, with this run's randomness.
+    pub fn unwatched<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        let mut result = None;
+        let source = self.source.take().expect("this is not inside a step");
+        self.source = Some(source.supply(|| result = Some(work())));
+        result.expect("the work was done")
+    }
+
     /// Secret bytes of the case's own, such as a message to encrypt.
     pub fn draw(&mut self, length: usize) -> SecretVec {
         let mut bytes = SecretVec::zeroed(length);
-        let source = self.source.take().expect("this is not inside a step");
-        self.source = Some(source.supply(|| getrandom::fill(&mut bytes).expect("the source never fails")));
+        self.unwatched(|| getrandom::fill(&mut bytes)).expect("the source fails only in a step");
         bytes
     }
 
     /// All that was drawn so far.
     pub fn source(&self) -> &Source {
         self.source.as_ref().expect("this is not inside a step")
+    }
+
+    fn source_mut(&mut self) -> &mut Source {
+        self.source.as_mut().expect("this is not inside a step")
     }
 
     /// The message with one bit flipped, in a place that depends on the run, noted as sent.

@@ -13,24 +13,32 @@ use super::circuits::{MESSAGE_LEN, send_request};
 use super::sealed::TEXT_LEN;
 use crate::Session;
 
-/// Calls a function as a step, which must succeed. A buffer in brackets stands for its pointer and its length.
+/// Calls a function as a step, which must succeed, or else give the status that is named. A buffer in brackets stands for
+/// its pointer and its length.
 macro_rules! step {
     ($session:ident, $function:ident($($argument:tt),+)) => {
-        step!(@arguments $session $function () $($argument)+)
+        $session.drawing(stringify!($function), step!(@call $function () $($argument)+))
     };
-    (@arguments $session:ident $function:ident ($($done:expr,)*) [$buffer:ident] $($rest:tt)*) => {
-        step!(@arguments $session $function ($($done,)* $buffer.as_mut_ptr(), $buffer.len(),) $($rest)*)
+    ($session:ident, $function:ident($($argument:tt),+) => $status:ident) => {
+        $session.refused(stringify!($function), stringify!($status), step!(@call $function () $($argument)+))
     };
-    (@arguments $session:ident $function:ident ($($done:expr,)*) $plain:tt $($rest:tt)*) => {
-        step!(@arguments $session $function ($($done,)* $plain,) $($rest)*)
+    (@call $function:ident ($($done:expr,)*) [$buffer:ident] $($rest:tt)*) => {
+        step!(@call $function ($($done,)* $buffer.as_mut_ptr(), $buffer.len(),) $($rest)*)
     };
-    (@arguments $session:ident $function:ident ($($done:expr,)*)) => {
-        // SAFETY: each buffer comes with its length, and each handle is live.
-        assert_eq!($session.step(stringify!($function), || unsafe { $function($($done),*) }), Status::LATKEX_OK)
+    (@call $function:ident ($($done:expr,)*) $plain:tt $($rest:tt)*) => {
+        step!(@call $function ($($done,)* $plain,) $($rest)*)
+    };
+    (@call $function:ident ($($done:expr,)*)) => {
+        // SAFETY: each buffer comes with its length, and each handle is live or null.
+        || match unsafe { $function($($done),*) } {
+            Status::LATKEX_OK => Ok(()),
+            refusal => Err(refusal),
+        }
     };
 }
+pub(super) use step;
 
-fn contents<'a>(bytes: *mut Bytes) -> &'a [u8] {
+pub fn contents<'a>(bytes: *mut Bytes) -> &'a [u8] {
     // SAFETY: each case frees its handles at its end, when their contents are no longer used.
     unsafe { slice::from_raw_parts(latkex_bytes_data(bytes), latkex_bytes_len(bytes)) }
 }

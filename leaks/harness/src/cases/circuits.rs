@@ -13,7 +13,7 @@ pub const MESSAGE_LEN: usize = 48;
 
 /// One handshake that succeeds, one whose reply is altered, and one whose keys are taken by value.
 pub fn handshakes(handshake: &Handshake, session: &mut Session) {
-    let generated = session.step("generate", OnionKey::generate).unwrap();
+    let generated = session.drawing("generate", OnionKey::generate);
     session.send(generated.public());
     let imported = session.step("from_secret", || OnionKey::from_secret(generated.secret()));
     let relay = session.step("Relay::new", || Relay::new([7; ID_LEN], imported.clone()));
@@ -37,9 +37,9 @@ fn attempt(
     session: &mut Session,
 ) -> (KeyStream, Option<KeyStream>) {
     let descriptor = relay.descriptor();
-    let (client, request) = session.step("start", || handshake.start(&descriptor)).unwrap();
+    let (client, request) = session.drawing("start", || handshake.start(&descriptor));
     send_request(handshake.kems(), &request, session);
-    let (mut reply, theirs) = session.step("respond", || handshake.respond(relay, &request)).unwrap();
+    let (mut reply, theirs) = session.drawing("respond", || handshake.respond(relay, &request));
     session.send(&reply);
     if !honest {
         // Within a ciphertext if there is one, and otherwise within AUTH.
@@ -50,13 +50,13 @@ fn attempt(
 
 /// Version 2: one handshake that succeeds, one whose reply is altered, and an altered request. The messages are secret.
 pub fn handshakes_with_messages(handshake: &v2::Handshake, session: &mut Session) {
-    let relay = Relay::new([7; ID_LEN], session.step("generate", OnionKey::generate).unwrap());
+    let relay = Relay::new([7; ID_LEN], session.drawing("generate", OnionKey::generate));
     let descriptor = relay.descriptor();
     for honest in [true, false] {
         let [question, answer] = [(); 2].map(|()| session.draw(MESSAGE_LEN));
-        let (client, request) = session.step("start", || handshake.start(&descriptor, &question)).unwrap();
+        let (client, request) = session.drawing("start", || handshake.start(&descriptor, &question));
         send_request(handshake.kems(), &request, session);
-        let (responder, heard) = session.step("open", || handshake.open(&relay, &request)).unwrap();
+        let (responder, heard) = session.drawing("open", || handshake.open(&relay, &request));
         let (reply, theirs) = session.step("respond", || responder.respond(&answer)).unwrap();
         session.send(&reply);
         assert!(session.same(heard.as_ref(), &question));
@@ -67,9 +67,9 @@ pub fn handshakes_with_messages(handshake: &v2::Handshake, session: &mut Session
             assert_same_keys([theirs, ours], session);
         } else {
             let reply = session.alter(&reply);
-            assert!(session.step("finish", || client.finish(&reply)).is_err());
+            session.refused("finish", "Authentication", || client.finish(&reply));
             let request = session.alter(&request);
-            assert!(session.step("open", || handshake.open(&relay, &request)).is_err());
+            session.refused("open", "RequestMac", || handshake.open(&relay, &request));
         }
     }
 }

@@ -31,7 +31,7 @@ pub fn both(kem: &Kem, session: &mut Session) {
 }
 
 fn generate(kem: &Kem, session: &mut Session) -> SecretKey {
-    let key = session.step("generate", || SecretKey::generate(kem)).unwrap();
+    let key = session.drawing("generate", || SecretKey::generate(kem));
     session.send_key(kem, key.public_key().as_ref());
     key
 }
@@ -51,7 +51,7 @@ fn write_and_read(key: &SecretKey, session: &mut Session) {
 fn assert_same(key: &SecretKey, copy: &SecretKey, session: &mut Session) {
     // A file's key is on the usual back end, which frees other blocks.
     session.send_key(copy.kem(), copy.public_key().as_ref());
-    let (ciphertext, sent) = session.step("encapsulate", || key.public_key().encapsulate()).unwrap();
+    let (ciphertext, sent) = session.drawing("encapsulate", || key.public_key().encapsulate());
     session.send(ciphertext.as_ref());
     assert!(session.same(sent.as_ref(), copy.decapsulate(ciphertext.as_ref()).unwrap().as_ref()));
     session.keep_secret(&copy.to_bytes());

@@ -6,6 +6,7 @@ mod exchanges;
 mod hazmat;
 mod key_files;
 mod public_keys;
+mod refusals;
 mod sealed;
 mod stored_keys;
 mod tls;
@@ -30,7 +31,8 @@ pub struct Case {
     pub name: String,
     /// Does it.
     pub run: Box<dyn Fn(&mut Session) + Sync>,
-    /// False for the entry points of test vectors, which make no such claim, and where all is public.
+    /// False for the entry points of test vectors, which make no such claim, where all is public, and for most
+    /// refusals, which are only searched for what they leave.
     pub is_constant_time: bool,
     /// The bytes of a result that a step receives by value. Its place on the stack is the caller's own.
     pub result_len: usize,
@@ -101,6 +103,7 @@ pub fn cases(backend: Backend, scope: Scope) -> Vec<Case> {
     cases.extend(circuit_cases(backend));
     cases.extend(hazmat::cases(backend));
     cases.extend(adapter_cases(scope));
+    cases.extend(refusals::cases(backend, scope));
     cases
 }
 

@@ -10,12 +10,12 @@ use crate::Session;
 pub const TEXT_LEN: usize = 1100;
 
 pub fn seal_and_open(kem: &Kem, context: &Context, session: &mut Session) {
-    let key = session.step("generate", || SecretKey::generate(kem)).unwrap();
+    let key = session.drawing("generate", || SecretKey::generate(kem));
     let public = key.public_key();
     session.send_key(kem, public.as_ref());
     let text = session.draw(TEXT_LEN);
 
-    let sealed = session.step("seal", || public.seal(&text, context)).unwrap();
+    let sealed = session.drawing("seal", || public.seal(&text, context));
     session.send(&sealed);
     let opened = session.step("open", || key.open(&sealed, context)).unwrap();
     assert!(session.same(&text, &opened));
@@ -25,12 +25,12 @@ pub fn seal_and_open(kem: &Kem, context: &Context, session: &mut Session) {
     let mut altered = sealed.clone();
     altered[[0, sealed.len() - 1][session.run % 2]] ^= 1;
     session.send(&altered);
-    assert!(session.step("open", || key.open(&altered, context)).is_err());
+    session.refused("open", "NotAuthentic", || key.open(&altered, context));
 
     let layout = Layout::of_text(kem, TEXT_LEN).unwrap();
     let mut message = SecretVec::zeroed(layout.sealed_len());
     message[layout.text()].copy_from_slice(&text);
-    session.step("seal_in_place", || public.seal_in_place(&mut message, context)).unwrap();
+    session.drawing("seal_in_place", || public.seal_in_place(&mut message, context));
     session.send(&message);
     session.step("open_in_place", || key.open_in_place(&mut message, context).map(drop)).unwrap();
     assert!(session.same(&text, &message[layout.text()]));

@@ -1,26 +1,27 @@
 //! Keys that last.
 
 use std::hint::black_box;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use getrandom::SysRng;
 use kem::{Decapsulate, Encapsulate, Generate, KeyExport};
 use latkex::hazmat::Backend;
 use latkex::keys::{DecapsulationKey, EncapsulationKey, Encrypting, ParameterSet, Seeded};
-use latkex::rand_core::UnwrapErr;
 use latkex::{Kem, Parameters, ParsedPublicKey, SecretKey};
 use latkex_kernels::secret::{classify, wipe};
 
 use crate::Session;
+use crate::generators::Panicking;
 
 fn generate<S: ParameterSet>(backend: Backend, session: &mut Session) -> DecapsulationKey<S> {
-    let key = session.step("generate", || backend.generate_key::<S>(&mut SysRng)).unwrap();
+    let key = session.drawing("generate", || backend.generate_key::<S>(&mut SysRng));
     session.send_key(key.kem(), key.encapsulation_key().as_ref());
     key
 }
 
 /// A key is stored and read back, with all of its bytes secret. It then meets good and bad ciphertexts.
 pub fn import(kem: &Kem, session: &mut Session) {
-    let original = session.step("generate", || SecretKey::generate(kem)).unwrap();
+    let original = session.drawing("generate", || SecretKey::generate(kem));
     let published = session.step("public_key", || original.public_key());
     session.send_key(kem, published.as_ref());
     let mut stored = session.step("to_bytes", || original.to_bytes());
@@ -31,7 +32,7 @@ pub fn import(kem: &Kem, session: &mut Session) {
     drop(stored);
     let public = ParsedPublicKey::from_bytes(kem, published.as_ref()).unwrap();
 
-    let (ciphertext, sent) = session.step("encapsulate", || public.encapsulate()).unwrap();
+    let (ciphertext, sent) = session.drawing("encapsulate", || public.encapsulate());
     session.send(ciphertext.as_ref());
     let altered = session.alter(ciphertext.as_ref());
     // NTRUEncrypt refuses a bad one. The others must not show which they were given, so the runs differ in the order.
@@ -52,7 +53,7 @@ pub fn typed_import<S: ParameterSet>(backend: Backend, session: &mut Session) {
     session.keep_secret(&stored);
     classify(&mut stored);
     let key = session.step("from_bytes", || backend.import_key::<S>(&stored)).unwrap();
-    let (ciphertext, sent) = session.step("encapsulate", || key.encapsulation_key().encapsulate()).unwrap();
+    let (ciphertext, sent) = session.drawing("encapsulate", || key.encapsulation_key().encapsulate());
     session.send(ciphertext.as_ref());
     let received = session.step("decapsulate", || key.decapsulate(ciphertext.as_ref())).unwrap();
     assert!(session.same(sent.as_ref(), received.as_ref()));
@@ -70,12 +71,12 @@ pub fn seed<S: Seeded>(backend: Backend, session: &mut Session) {
 pub fn encrypt<S: Encrypting>(backend: Backend, session: &mut Session) {
     let key = generate::<S>(backend, session);
     let message = session.draw(40);
-    let ciphertext = session.step("encrypt", || key.encapsulation_key().encrypt(&message)).unwrap();
+    let ciphertext = session.drawing("encrypt", || key.encapsulation_key().encrypt(&message));
     session.send(ciphertext.as_ref());
     let decrypted = session.step("decrypt", || key.decrypt(ciphertext.as_ref())).unwrap();
     assert!(session.same(&message, &decrypted));
     let altered = session.alter(ciphertext.as_ref());
-    assert!(session.step("decrypt", || key.decrypt(&altered)).is_err());
+    session.refused("decrypt", "Decryption", || key.decrypt(&altered));
 }
 
 /// RustCrypto's traits give shared secrets by value. The caller's copy is the caller's to wipe, and must be the only one.
@@ -85,15 +86,17 @@ where
     DecapsulationKey<S>: Generate + KeyExport + Decapsulate<Kem = S>,
     EncapsulationKey<S>: Encapsulate<Kem = S>,
 {
-    let key = session.step("generate", || DecapsulationKey::<S>::try_generate_from_rng(&mut SysRng)).unwrap();
+    let key = session.drawing("generate", || DecapsulationKey::<S>::try_generate_from_rng(&mut SysRng));
     let public = key.encapsulation_key();
     session.send_key(key.kem(), public.as_ref());
     session.step("export", || wipe(black_box(&mut KeyExport::to_bytes(&key))));
     let mut ciphertext = vec![0; key.kem().ciphertext_len()];
-    session.step("encapsulate", || {
-        let mut pair = Encapsulate::encapsulate_with_rng(public, &mut UnwrapErr(SysRng));
-        wipe(&mut black_box(&mut pair).1);
-        ciphertext.copy_from_slice(&pair.0);
+    session.drawing("encapsulate", || {
+        catch_unwind(AssertUnwindSafe(|| {
+            let mut pair = Encapsulate::encapsulate_with_rng(public, &mut Panicking);
+            wipe(&mut black_box(&mut pair).1);
+            ciphertext.copy_from_slice(&pair.0);
+        }))
     });
     session.send(&ciphertext);
     let typed = <&kem::Ciphertext<S>>::try_from(&ciphertext[..]).unwrap();

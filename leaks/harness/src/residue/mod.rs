@@ -8,13 +8,17 @@
 
 mod plants;
 mod private_stacks;
+mod public_bytes;
+mod report;
 mod stack;
 mod words;
 
-use std::collections::{BTreeSet, HashMap};
-use std::io::{self, BufRead, BufWriter, PipeWriter, Write};
+use std::collections::BTreeSet;
+use std::io;
 
 use crate::{Case, Fork, Session, Source};
+use public_bytes::{MANY_SEEDS, PublicBytes};
+use report::Report;
 use stack::{OwnStack, PAINT, Remains};
 use words::{Known, Word, words};
 
@@ -34,6 +38,10 @@ pub fn check(cases: &[Case]) -> Result<(), String> {
     let mut all = Vec::new();
     for case in cases {
         all.extend(faults(case)?.iter().map(|fault| format!("{} on {}: {fault}", case.name, latkex::backend())));
+        // AArch64 is checked under an emulator, which would translate the same code anew in each fork.
+        if cfg!(target_arch = "aarch64") {
+            search(case, 0);
+        }
     }
     if !all.is_empty() {
         return Err(all.join("\n"));
@@ -58,122 +66,80 @@ fn stack_taken(case: &Case, remains: &Remains) -> usize {
     remains.stack.len().checked_sub(case.result_len).unwrap_or(remains.stack.len())
 }
 
-/// What a run tells, a line for each.
-#[derive(Default)]
-struct Report {
-    faults: Vec<String>,
-    /// Each word that is neither zero nor paint: its place, and its value unless that is public.
-    words: HashMap<String, Option<Value>>,
-}
-
-#[derive(PartialEq)]
-struct Value {
-    whole: String,
-    /// Compared only if the wholes differ, because four bytes of an address may be in one run's messages by chance.
-    without_public_bytes: String,
-}
-
-/// What one set of runs found.
-struct Trial {
-    /// Known secrets, and misuse of the stacks.
-    faults: BTreeSet<String>,
-    /// The places of words that changed with the seed.
-    differences: BTreeSet<String>,
-}
-
 fn faults(case: &Case) -> Result<BTreeSet<String>, String> {
-    let Trial { mut faults, mut differences } = trial(case)?;
+    let (mut faults, mut suspects) = trial(case)?;
+    if !suspects.is_empty() {
+        let reports = reports(case, MANY_SEEDS)?;
+        let public = PublicBytes::of(&reports);
+        suspects.retain(|place| !public.explain(place));
+    }
     for _ in 1..TRIALS {
-        if differences.is_empty() {
+        if suspects.is_empty() {
             break;
         }
-        let again = trial(case)?;
-        faults.extend(again.faults);
-        differences.retain(|place| again.differences.contains(place));
+        let (_, again) = trial(case)?;
+        suspects.retain(|place| again.contains(place));
     }
-    faults.extend(differences);
+    // One line for each step is enough.
+    faults.extend(suspects.iter().map(|place| place.split(" (").next().unwrap_or(place).into()));
     Ok(faults)
 }
 
-fn trial(case: &Case) -> Result<Trial, String> {
+/// Gives the faults that one run can show, and the places of the words that changed with the seed.
+fn trial(case: &Case) -> Result<(BTreeSet<String>, BTreeSet<String>), String> {
+    let [first, second, repeated] = reports(case, SEEDS)?;
+    let is_suspect = |place: &&String| {
+        let is_public = first.is_public(place) || second.is_public(place);
+        first.word(place) != second.word(place) && second.word(place) == repeated.word(place) && !is_public
+    };
+    let suspects = first.places().chain(second.places()).filter(is_suspect).cloned().collect();
+    Ok((first.faults.into_iter().chain(second.faults).collect(), suspects))
+}
+
+/// Runs the case with each seed, in forks of this process.
+fn reports<const N: usize>(case: &Case, seeds: [usize; N]) -> Result<[Report; N], String> {
     let failed = |error: io::Error| format!("{}: {error}", case.name);
-    let mut reports = Vec::new();
-    let run = |run: usize, output| search(case, SEEDS[run], output).expect("the report is being read");
-    for mut fork in Fork::each::<{ SEEDS.len() }>(run).map_err(failed)? {
-        reports.push(Report::read(&mut fork.output).map_err(failed)?);
+    let run = |run: usize, output| search(case, seeds[run]).write(output).expect("the report is being read");
+    let mut reports = [(); N].map(|()| Report::default());
+    for (report, mut fork) in reports.iter_mut().zip(Fork::each::<N>(run).map_err(failed)?) {
+        *report = Report::read(&mut fork.output).map_err(failed)?;
         if !fork.succeeds() {
             return Err(format!("{}: a run failed", case.name));
         }
     }
-    let [first, second, repeated] = &reports[..] else { unreachable!("there is a report for each seed") };
-
-    let faults = first.faults.iter().chain(&second.faults).cloned().collect();
-    let mut differences = BTreeSet::new();
-    for place in first.words.keys().chain(second.words.keys()) {
-        let [first, second, repeated] = [first, second, repeated].map(|report| report.words.get(place));
-        let is_public = first == Some(&None) || second == Some(&None);
-        let differs = match (first, second) {
-            (Some(Some(a)), Some(Some(b))) => a.whole != b.whole && a.without_public_bytes != b.without_public_bytes,
-            _ => first != second,
-        };
-        if differs && second == repeated && !is_public {
-            // One line for each step is enough.
-            differences.insert(place.split(" (").next().unwrap_or(place).into());
-        }
-    }
-    Ok(Trial { faults, differences })
+    Ok(reports)
 }
 
 /// One run of the case, with the searches that need no other run.
-fn search(case: &Case, seed: usize, output: PipeWriter) -> io::Result<()> {
+fn search(case: &Case, seed: usize) -> Report {
     let mut stack = OwnStack::new();
-    let mut session = Session::with(seed, Source::new(seed as u64), Some(&mut stack));
+    let mut session = Session::with(seed, Source::new(seed as u64), Some(&mut stack)).failing_each_draw();
     (case.run)(&mut session);
     assert!(session.source().draws().next().is_some(), "{}: nothing was drawn through getrandom", case.name);
     let known = Known::after(&session);
 
-    let mut output = BufWriter::new(output);
+    let mut report = Report::default();
     for (number, remains) in stack.remains.iter().enumerate() {
         let step = remains.step;
         if !remains.are_private_stacks_wiped {
-            writeln!(output, "{step} left something on a private stack")?;
+            report.faults.push(format!("{step} left something on a private stack"));
         }
         if stack_taken(case, remains) > STACK_LIMIT {
-            writeln!(output, "{step} took {} bytes of its caller's stack", stack_taken(case, remains))?;
+            report.faults.push(format!("{step} took {} bytes of its caller's stack", stack_taken(case, remains)));
         }
         for (place, bytes) in [("on the stack", &remains.stack), ("in a register", &remains.registers)] {
             for kind in words(bytes).filter(|word| !is_blank(word)).filter_map(|word| known.secret.get(&word)) {
-                writeln!(output, "{step} left {kind} {place}")?;
+                report.faults.push(format!("{step} left {kind} {place}"));
             }
             // Counted from the top, where all runs start.
             for (depth, word) in bytes.as_chunks().0.iter().rev().enumerate().filter(|(_, word)| !is_blank(word)) {
-                let [whole, rest] = [*word, known.without_public_bytes(*word)].map(u64::from_le_bytes);
-                let value = if known.public.contains(word) { String::new() } else { format!("{whole}={rest}") };
-                writeln!(
-                    output,
-                    "{step} left a trace of the randomness {place} (step {number}, word {depth})={value}"
-                )?;
+                let place = format!("{step} left a trace of the randomness {place} (step {number}, word {depth})");
+                report.note(place, *word, known.public.contains(word));
             }
         }
     }
-    output.flush()
-}
-
-impl Report {
-    fn read(lines: impl BufRead) -> io::Result<Self> {
-        let mut report = Self::default();
-        for line in lines.lines() {
-            match line?.split('=').collect::<Vec<_>>()[..] {
-                [place, ""] => _ = report.words.insert(place.into(), None),
-                [place, whole, rest] => {
-                    let value = Value { whole: whole.into(), without_public_bytes: rest.into() };
-                    report.words.insert(place.into(), Some(value));
-                }
-                ref fault => report.faults.push(fault.concat()),
-            }
-        }
-        Ok(report)
-    }
+    report.transcript = known.transcript;
+    report
 }
 
 fn is_blank(word: &Word) -> bool {

@@ -30,7 +30,15 @@ fn find() -> Vec<usize> {
         let is_stack = stack.access == "rw-p" && stack.end - stack.start >= SIZE;
         (is_guard && is_stack && guard.end == stack.start).then_some(stack.start)
     };
-    mappings.windows(2).filter_map(stack_in).collect()
+    mappings.windows(2).filter_map(stack_in).filter(|&start| start != signal_stack()).collect()
+}
+
+/// The runtime's stack for signals has a guard page too, and looks large if a block of the heap is mapped just above it.
+fn signal_stack() -> usize {
+    let mut current = libc::stack_t { ss_sp: std::ptr::null_mut(), ss_flags: 0, ss_size: 0 };
+    // SAFETY: it only describes the present one.
+    unsafe { libc::sigaltstack(std::ptr::null(), &mut current) };
+    current.ss_sp.addr()
 }
 
 struct Mapping<'a> {

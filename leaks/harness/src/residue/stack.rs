@@ -10,8 +10,8 @@ use crate::Observer;
 
 /// What the stack holds where nothing has written.
 pub const PAINT: u8 = 0xa5;
-/// Room for code that was not optimised.
-const SIZE: usize = 4 << 20;
+/// As much as a private stack, so that an operation which misses its guard still fits.
+const SIZE: usize = 512 << 10;
 const PAGE: usize = 4096;
 
 /// What one step left behind.

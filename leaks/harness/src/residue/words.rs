@@ -1,11 +1,12 @@
 //! The words to search for, and those that anybody may see.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::BTreeSet;
 
 use hkdf::Hkdf;
 use latkex::{Kem, Parameters};
 use latkex_kernels::Backend;
 use latkex_kernels::keccak::{Function, SHA3_256, SHA3_512, SHAKE128, SHAKE256};
+use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
 use crate::Session;
@@ -19,25 +20,24 @@ pub fn words(bytes: &[u8]) -> impl Iterator<Item = Word> {
 }
 
 pub struct Known {
-    /// The words of the messages and of the public keys' hashes.
-    pub public: HashSet<Word>,
-    /// The messages' every four bytes.
-    public_halves: HashSet<[u8; 4]>,
+    /// The messages and the public keys' hashes, end to end.
+    pub transcript: Vec<u8>,
+    /// Its words.
+    pub public: FxHashSet<Word>,
     /// Each with the kind of secret that it is part of.
-    pub secret: HashMap<Word, &'static str>,
+    pub secret: FxHashMap<Word, &'static str>,
 }
 
 impl Known {
     pub fn after(session: &Session) -> Self {
-        let public_halves = session.sent.windows(4).filter_map(|half| half.try_into().ok()).collect();
-        let mut known = Self { public: words(&session.sent).collect(), public_halves, secret: HashMap::new() };
         let keys = || session.keys.iter().map(|(kem, place)| (kem, &session.sent[place.clone()]));
-        for (kem, key) in keys() {
-            known.public.extend(words(&hash_of_key(kem, key)));
-        }
+        let mut transcript = session.sent.clone();
+        transcript.extend(keys().flat_map(|(kem, key)| hash_of_key(kem, key)));
+        let mut known = Self { public: words(&transcript).collect(), transcript, secret: FxHashMap::default() };
 
         known.add("a result", &session.results);
-        for draw in session.source().draws() {
+        // A refused step and the next draw the same.
+        for draw in BTreeSet::from_iter(session.source().draws()) {
             known.add("the randomness", draw);
             // Which draw served what is not known out here, so each is tried in every role.
             for (kem, key) in keys() {
@@ -48,17 +48,6 @@ impl Known {
             known.add("HKDF's key", &Hkdf::<Sha256>::extract(Some(b"latkex derive_key v1"), shared).0);
         }
         known
-    }
-
-    /// The word with zeros for any four bytes of a message. A later frame may overwrite just part of a public key.
-    pub fn without_public_bytes(&self, word: Word) -> Word {
-        let mut rest = word;
-        for (start, half) in word.windows(4).enumerate() {
-            if self.public_halves.contains(half) {
-                rest[start..start + 4].fill(0);
-            }
-        }
-        rest
     }
 
     fn add(&mut self, kind: &'static str, secret: &[u8]) {

@@ -3,7 +3,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::mem::ManuallyDrop;
 
@@ -14,10 +14,17 @@ pub struct Record {
     pub live: isize,
     /// The most that `live` has been.
     pub peak: isize,
-    /// The address of every block.
-    pub addresses: HashSet<usize>,
+    /// The address of every block, and the greatest length of any there.
+    blocks: BTreeMap<usize, usize>,
     /// What each block held as it was freed, in order.
     pub freed: Vec<Vec<u8>>,
+}
+
+impl Record {
+    /// Whether the address is in a block, or just after one.
+    pub fn is_pointer(&self, address: usize) -> bool {
+        self.blocks.range(..=address).rev().any(|(start, &length)| address - start <= length)
+    }
 }
 
 thread_local! {
@@ -54,7 +61,8 @@ unsafe impl GlobalAlloc for Recorder {
         note(|record| {
             record.live += layout.size() as isize;
             record.peak = record.peak.max(record.live);
-            record.addresses.insert(block.addr());
+            let length = record.blocks.entry(block.addr()).or_default();
+            *length = layout.size().max(*length);
         });
         block
     }

@@ -39,9 +39,9 @@ fn every_operation_fits_and_wipes() -> anyhow::Result<()> {
 fn faults_with(plant: fn(&[u8])) -> Vec<String> {
     let kem = Kem::default();
     let case = |session: &mut Session| {
-        let (_, public) = session.step("generate", || kem.generate()).unwrap();
+        let (_, public) = session.drawing("generate", || kem.generate());
         session.send_key(&kem, public.as_ref());
-        let (ciphertext, shared) = session.step("encapsulate", || kem.encapsulate(public.as_ref())).unwrap();
+        let (ciphertext, shared) = session.drawing("encapsulate", || kem.encapsulate(public.as_ref()));
         session.send(ciphertext.as_ref());
         plant(shared.as_ref());
     };
@@ -63,4 +63,17 @@ fn planted_faults_are_caught() {
     });
     assert_caught("never freed 64 bytes", |secret| std::mem::forget(black_box(secret.to_vec())));
     assert_caught("bytes of heap", |_| drop(black_box(vec![0_u8; HEAP as usize])));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_draw_that_is_wiped_only_if_it_succeeds_is_caught() {
+    let case = |session: &mut Session| {
+        session.drawing("plant", || {
+            let mut seed = black_box(vec![0; 40]);
+            getrandom::fill(&mut seed).map(|()| latkex_kernels::secret::wipe(&mut seed))
+        });
+    };
+    let faults = faults("plant", &case, HEAP);
+    assert!(matches!(&faults[..], [only] if only.contains("of 40 bytes, held secrets")), "{faults:?}");
 }

@@ -1,6 +1,8 @@
 //! The provider's own shared object, loaded by the system's libcrypto and called as libssl calls it.
 
-use std::ffi::{CString, c_char, c_int};
+mod refusals;
+
+use std::ffi::{CString, c_char, c_int, c_ulong};
 use std::ptr::null_mut;
 
 use anyhow::{Context, Result, ensure};
@@ -33,6 +35,8 @@ macro_rules! functions {
 
 functions! {
     OPENSSL_init_crypto(u64, Handle) -> c_int;
+    ERR_get_error() -> c_ulong;
+    ERR_clear_error() -> ();
     OSSL_PROVIDER_load(Handle, *const c_char) -> Handle;
     EVP_PKEY_CTX_new_from_name(Handle, *const c_char, Handle) -> Handle;
     EVP_PKEY_CTX_new_from_pkey(Handle, Handle, Handle) -> Handle;
@@ -40,6 +44,9 @@ functions! {
     EVP_PKEY_keygen_init(Handle) -> c_int;
     EVP_PKEY_generate(Handle, *mut Handle) -> c_int;
     EVP_PKEY_get_octet_string_param(Handle, *const c_char, *mut u8, usize, *mut usize) -> c_int;
+    EVP_PKEY_paramgen_init(Handle) -> c_int;
+    EVP_PKEY_set_octet_string_param(Handle, *const c_char, *const u8, usize) -> c_int;
+    EVP_PKEY_dup(Handle) -> Handle;
     EVP_PKEY_free(Handle) -> ();
     EVP_PKEY_encapsulate_init(Handle, Handle) -> c_int;
     EVP_PKEY_encapsulate(Handle, *mut u8, *mut usize, *mut u8, *mut usize) -> c_int;
@@ -65,7 +72,10 @@ impl Libcrypto {
 
     pub fn cases(self, scope: Scope) -> impl Iterator<Item = Case> {
         let groups = Kem::all().filter(move |kem| kem.tls_group().is_some() && scope.includes(kem));
-        groups.map(move |kem| Case::new("provider", &kem.to_string(), move |session| self.exchange(&kem, session)))
+        let exchange =
+            move |kem: Kem| Case::new("provider", &kem.to_string(), move |session| self.exchange(&kem, session));
+        let refusals = Case::new("refused", "provider", move |session| self.refusals(session));
+        groups.map(exchange).chain([Case { is_constant_time: false, ..refusals }])
     }
 
     fn exchange(self, kem: &Kem, session: &mut Session) {
@@ -80,17 +90,23 @@ impl Libcrypto {
         unsafe {
             let generation = (self.EVP_PKEY_CTX_new_from_name)(NONE, name.as_ptr(), NONE);
             succeeds((self.EVP_PKEY_keygen_init)(generation));
-            succeeds(session.step("EVP_PKEY_generate", || (self.EVP_PKEY_generate)(generation, &mut key)));
+            session.drawing("EVP_PKEY_generate", || self.outcome((self.EVP_PKEY_generate)(generation, &mut key)));
             let (field, room) = (c"pub".as_ptr(), public.len());
             succeeds((self.EVP_PKEY_get_octet_string_param)(key, field, public.as_mut_ptr(), room, null_mut()));
             session.send_key(kem, &public);
 
             let operation = (self.EVP_PKEY_CTX_new_from_pkey)(NONE, key, NONE);
             succeeds((self.EVP_PKEY_encapsulate_init)(operation, NONE));
-            succeeds(session.step("EVP_PKEY_encapsulate", || {
+            session.drawing("EVP_PKEY_encapsulate", || {
                 let (message, secret) = (ciphertext.as_mut_ptr(), sent.as_mut_ptr());
-                (self.EVP_PKEY_encapsulate)(operation, message, &mut ciphertext_len, secret, &mut secret_len)
-            }));
+                self.outcome((self.EVP_PKEY_encapsulate)(
+                    operation,
+                    message,
+                    &mut ciphertext_len,
+                    secret,
+                    &mut secret_len,
+                ))
+            });
             session.send(&ciphertext);
 
             succeeds((self.EVP_PKEY_decapsulate_init)(operation, NONE));
