@@ -1,11 +1,10 @@
 //! Reusable ML-KEM and FrodoKEM keys.
 
+use crate::Seeded;
 use crate::bad_input::with_field;
-use crate::{Seeded, kem};
 use latkex::hazmat::Backend;
 use latkex::keys::{self, *};
 use latkex::{Error, Input, Kem};
-use latkex_kernels::keccak::SHAKE256;
 
 fn key<S: ParameterSet>() -> DecapsulationKey<S> {
     DecapsulationKey::generate_with_rng(&mut Seeded::new("keys")).unwrap()
@@ -103,32 +102,6 @@ fn an_ml_kem_coefficient_of_q_or_more_is_refused_at_every_position() {
     refuses_large_coefficients::<MlKem512>();
     refuses_large_coefficients::<MlKem768>();
     refuses_large_coefficients::<MlKem1024>();
-}
-
-#[test]
-fn an_altered_ml_kem_ciphertext_gives_the_rejection_secret_wherever_it_was_altered() {
-    let (key, one_use) =
-        (key::<MlKem768>(), || kem("ML-KEM-768").generate_with_rng(&mut Seeded::new("keys")).unwrap().0);
-    let (ciphertext, _) = key.encapsulation_key().encapsulate().unwrap();
-    for byte in 0..1088 {
-        let (mut altered, mut expected) = (ciphertext.as_ref().to_vec(), [0; 32]);
-        altered[byte] ^= 1 << (byte % 8);
-        SHAKE256.hash(latkex_kernels::Backend::current(), &key.to_seed().unwrap()[32..], &altered, &mut expected);
-        assert_eq!(key.decapsulate(&altered).unwrap().as_ref(), expected);
-        assert_eq!(one_use().decapsulate(&altered).unwrap().as_ref(), expected);
-    }
-}
-
-#[test]
-fn an_altered_frodokem_ciphertext_gives_the_rejection_secret_in_each_of_its_parts() {
-    let key = key::<FrodoKem976Aes>();
-    let (ciphertext, _) = key.encapsulation_key().encapsulate().unwrap();
-    for byte in [0, 15615, 15616, 15743, 15744, 15791] {
-        let (mut altered, mut expected) = (ciphertext.as_ref().to_vec(), [0; 24]);
-        altered[byte] ^= 1;
-        SHAKE256.hash(latkex_kernels::Backend::current(), &altered, &key.to_seed().unwrap()[..24], &mut expected);
-        assert_eq!(key.decapsulate(&altered).unwrap().as_ref(), expected);
-    }
 }
 
 #[test]

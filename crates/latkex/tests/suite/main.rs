@@ -2,15 +2,20 @@
 
 mod bad_input;
 mod catalogue;
+mod comparisons;
+mod inconsistent_keys;
 mod key_files;
 mod keys;
 mod known_answers;
 mod layers;
 mod names;
+mod near_misses;
 mod ntru;
+mod ntru_forgeries;
 mod ntru_model;
 mod options;
 mod peers;
+mod reencryption;
 mod released_keys;
 mod run_time_keys;
 mod sealed;
