@@ -1,6 +1,6 @@
 //! Outside known answers, on every back end. They are not part of the repository:
 //!
-//! `LATKEX_VECTORS=DIR cargo test --workspace --release --test vectors -- --ignored`
+//! `LATKEX_VECTORS=DIR cargo test --workspace --test vectors -- --ignored`
 
 mod frodo_kem;
 mod hpke;
