@@ -143,7 +143,7 @@ pub fn copy_if(condition: Choice, source: &[u8], target: &mut [u8]) {
 
 /// Declares values that came from secrets to be public from here on. Every call says why in a comment.
 ///
-/// This changes nothing. It tells a [checker](crate::checker), if one is watching, to allow a branch on the values.
+/// This changes nothing. It tells a [`checker`], if one is watching, to allow a branch on the values.
 #[inline]
 pub fn declassify<T: Pod>(values: &mut [T]) {
     checker::mark_public(values);

@@ -49,6 +49,11 @@ pub enum Effect {
     Spread(Spread),
     /// Gives them to a place.
     Write(Place),
+    /// Marks all these flags if any of the bytes `seen` is marked, and otherwise none.
+    WriteFlags {
+        flags: Place,
+        seen: u64,
+    },
     /// Drops them.
     Finish,
     /// Drops them, and reports the instruction at this address if there were any.
@@ -167,20 +172,25 @@ struct Data<'a> {
 
 impl Data<'_> {
     fn describe(&self, emit: &mut impl FnMut(Effect)) {
-        if let Some(sink) = self.sink() {
-            self.inputs().for_each(|place| emit(Effect::Read(place)));
-            emit(Effect::Forbid(sink, self.instruction.ip()));
-        } else if let Some(source) = self.source_of_move() {
+        let moved = self.source_of_move();
+        if let Some(source) = moved {
             emit(Effect::Read(source));
         } else if !self.ignores_its_operands() {
             self.inputs().for_each(|place| emit(Effect::Read(place)));
-            emit(Effect::Spread(self.spread()));
+        }
+        if let Some(sink) = self.sink() {
+            emit(Effect::Forbid(sink, self.instruction.ip()));
+        }
+        let spread = self.spread();
+        if let Some(flags) = Place::flags(self.instruction.rflags_modified()) {
+            // The flags may see more than the result does: a shift's carry is a bit that it drops.
+            let seen = if let Spread::Within(kept) = spread { kept } else { u64::MAX };
+            emit(Effect::WriteFlags { flags, seen });
+        }
+        if moved.is_none() {
+            emit(Effect::Spread(spread));
         }
         self.registers(is_written).chain(self.memory(is_written)).for_each(|place| emit(Effect::Write(place)));
-        if let Some(flags) = Place::flags(self.instruction.rflags_modified()) {
-            emit(Effect::Spread(Spread::Everywhere));
-            emit(Effect::Write(flags));
-        }
         emit(Effect::Finish);
     }
 

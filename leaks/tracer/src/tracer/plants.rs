@@ -31,6 +31,7 @@ pub fn catch_all(comparer: &Comparer) -> Result<usize> {
         (planted_branch_after_copies, Sink::Branch, RARE),
         (planted_memcmp, Sink::Branch, RARE),
         (planted_branch_after_arithmetic, Sink::Branch, RARE),
+        (planted_branch_on_a_dropped_bit, Sink::Branch, RARE),
         (planted_division, Sink::Division, RARE),
     ];
     if is_x86_feature_detected!("avx2") {
@@ -131,6 +132,7 @@ plants! {
     planted_branch_after_arithmetic:
         "movzx eax, byte ptr [{secret}]", "add eax, 0xffff", "and eax, 0x10000", "shr eax, 12", "or eax, 1",
         "test eax, 0x11", "jz 2f", "nop", "2:";
+    planted_branch_on_a_dropped_bit: "movzx eax, byte ptr [{secret}]", "or al, 0x80", "shr eax, 8", "jc 2f", "nop", "2:";
     planted_rare_jump:
         "lea rax, [rip + 2f]", "lea rdx, [rip + 3f]", "cmp qword ptr [{secret}], 0", "cmove rax, rdx", "jmp rax",
         "3: nop", "2:";

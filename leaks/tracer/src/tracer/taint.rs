@@ -5,7 +5,7 @@ use iced_x86::Register;
 use latkex_kernels::checker::{COPIED, COPY_MARKS, MARK_PUBLIC, MARK_SECRET};
 
 use super::context::{Context, General, value_in_address};
-use super::effects::{Effect, Place, SLOTS, Sink, first_bytes, slot};
+use super::effects::{Effect, Place, SLOTS, Sink, Spread, first_bytes, slot};
 use super::shadow::Shadow;
 
 const ALL: u64 = u64::MAX;
@@ -29,6 +29,9 @@ impl Taint {
                 Effect::Read(ref place) => in_hand |= self.read(place, &general, context),
                 Effect::Write(ref place) => self.write(place, in_hand, &general, context),
                 Effect::Spread(spread) => in_hand = spread.apply(in_hand),
+                Effect::WriteFlags { ref flags, seen } => {
+                    self.write(flags, Spread::Everywhere.apply(in_hand & seen), &general, context);
+                }
                 Effect::Finish => in_hand = 0,
                 Effect::Forbid(sink, at) => {
                     reached = reached.or((in_hand != 0).then_some((sink, at)));
