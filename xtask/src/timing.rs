@@ -19,7 +19,7 @@ pub struct Arguments {
 enum Part {
     /// Trace the usual cases, or with `all [TEXT…]` those of all schemes whose names hold the texts
     Trace { words: Vec<String> },
-    /// Scan and trace a build with `-Ctarget-cpu`: for x86-64-v4, or on every back end for the CPU named, such as `native`
+    /// Scan and trace a build with `-Ctarget-cpu=x86-64-v4`, or trace one for the CPU named, such as `native`
     Tuned { cpu: Option<String> },
     /// Only on demand: compare real timings; takes `[SECONDS [SCHEME…]]`
     Statistics { words: Vec<String> },

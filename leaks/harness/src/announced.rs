@@ -6,7 +6,7 @@
 //! | `runs COUNT` | so many runs must be compared |
 //! | `exempt FUNCTION` | they may differ inside this |
 //! | `step CASE: STEP` and `end` | what lies between is one step |
-//! | `secret ADDRESS LENGTH` | a tracer that follows secrets must have followed them to here |
+//! | `secret ADDRESS LENGTH` | a tracer that follows secrets must have followed them to each 8 bytes of these |
 
 use std::hint::black_box;
 
@@ -35,7 +35,7 @@ pub fn run(run: &str) -> Result<(), String> {
         let mut announcer = Announcer(&case.name);
         let mut session = traces::session(run, &mut announcer);
         (case.run)(&mut session);
-        if let Some(secret) = session.first_result() {
+        for secret in session.compared() {
             println!("secret {} {}", secret.as_ptr().addr(), secret.len());
         }
     }

@@ -28,6 +28,8 @@ pub struct Session<'a> {
     pub keys: Vec<(Kem, Range<usize>)>,
     /// Every secret result so far, end to end.
     pub results: Vec<u8>,
+    /// The places among them of those that were compared, every part of which is secret.
+    compared: Vec<Range<usize>>,
     /// The length of the first of them.
     first_result_len: Option<usize>,
     /// A line for each step that was refused: its name and its error.
@@ -52,6 +54,7 @@ impl<'a> Session<'a> {
             sent,
             keys: Vec::with_capacity(64),
             results,
+            compared: Vec::with_capacity(256),
             first_result_len: None,
             refusals: String::with_capacity(1 << 14),
             fails_each_draw: false,
@@ -191,12 +194,19 @@ impl<'a> Session<'a> {
         self.first_result_len.map(|length| &self.results[..length])
     }
 
+    /// Our copies of the results that [`Session::same`] was given, for a check that cannot be asked about them there.
+    pub fn compared(&self) -> impl Iterator<Item = &[u8]> {
+        self.compared.iter().map(|place| &self.results[place.clone()])
+    }
+
     /// Notes two secret results, and tells whether they are equal.
     ///
     /// Both must still be secret to Valgrind, or its silence would prove nothing.
     pub fn same(&mut self, ours: &[u8], theirs: &[u8]) -> bool {
-        self.keep_secret(ours);
-        self.keep_secret(theirs);
+        for result in [ours, theirs] {
+            self.compared.push(self.results.len()..self.results.len() + result.len());
+            self.keep_secret(result);
+        }
         for part in ours.chunks(8).chain(theirs.chunks(8)) {
             assert_ne!(is_classified(part), Some(false), "a secret was declared public on its way here");
         }

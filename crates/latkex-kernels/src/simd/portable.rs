@@ -41,6 +41,12 @@ impl Portable {
         }
         must_cast(out)
     }
+
+    /// Only where `-Ctarget-cpu` lets the compiler mask memory accesses is this worth its cost.
+    #[inline(always)]
+    fn hidden_from_avx512(self) -> Self {
+        if cfg!(target_feature = "avx512f") { black_box(self) } else { self }
+    }
 }
 
 /// Methods that apply an expression to each pair of lanes of type `$lane`.
@@ -60,8 +66,8 @@ macro_rules! comparisons {
         #[inline(always)]
         fn $name(self, other: Self) -> Self {
             const LANES: usize = 32 / size_of::<$lane>();
-            // Given AVX-512 and lanes that it has taken apart, the compiler builds even the result by a masked load.
-            let whole = if cfg!(target_feature = "avx512f") { black_box(self) } else { self };
+            // From lanes that it has taken apart, the compiler would build even the result by a masked load.
+            let whole = self.hidden_from_avx512();
             black_box(whole.each::<$lane, LANES>(other, #[inline(always)] |a, b| -$lane::from(a $relation b)))
         }
     )+};
@@ -72,7 +78,10 @@ macro_rules! shifts {
     ($($name:ident: $lane:ident $shift:tt;)+) => {$(
         #[inline(always)]
         fn $name(self, count: u32) -> Self {
-            self.each::<$lane, { 32 / size_of::<$lane>() }>(self, #[inline(always)] |a, _| a $shift count)
+            const LANES: usize = 32 / size_of::<$lane>();
+            let shifted = self.each::<$lane, LANES>(self, #[inline(always)] |a, _| a $shift count);
+            // A sign that is spread over its lane is a mask.
+            if $lane::MIN == 0 { shifted } else { shifted.hidden_from_avx512() }
         }
     )+};
 }

@@ -11,7 +11,7 @@ use crate::listing::{Instruction, instructions};
 pub enum Avx512 {
     /// No masked operand is allowed at all.
     InItsKernels,
-    /// Its own loops then end in masked accesses, which are left to the tracer.
+    /// Its own loops then end in masked accesses.
     Everywhere,
 }
 
@@ -34,11 +34,17 @@ pub fn scan(harness: &Harness, avx512: Avx512) -> Result<()> {
     Ok(())
 }
 
-/// Whether it only moves data, or searches text. What the compiler makes of a selection by a secret is arithmetic or a
-/// blend under the mask, or the load of a constant.
+/// Whether it moves data in a function where the compiler is known to mask a loop by its length, or by a constant.
 fn may_be_a_loops_own(instruction: &Instruction) -> bool {
-    const KINDS: [&str; 6] = ["vmov", "vpbroadcast", "vpexpand", "vpgather", "vpscatter", "vpcmpeqb"];
-    KINDS.iter().any(|kind| instruction.mnemonic().starts_with(kind)) && !instruction.text.contains("(%rip)")
+    const OURS: [&str; 5] =
+        ["keccak::run_queue", "::apply_keystream", "::copy_if", "::mul_add::portable", "divide::divide"];
+    const WITHOUT_SECRETS: [&str; 3] = ["core::str::pattern", "alloc::vec::spec_from_iter", "leak_harness::"];
+    let Instruction { symbol, text, .. } = instruction;
+    let is_move = ["vmov", "vpbroadcast", "vpgather", "vpscatter"].iter().any(|kind| text.starts_with(kind));
+    // A constant is loaded under a mask only to select it.
+    let moves_data = is_move && !text.contains("(%rip)");
+    let is_among = |names: &[&str]| names.iter().any(|name| symbol.contains(name));
+    is_among(&OURS) && moves_data || is_among(&WITHOUT_SECRETS) && !symbol.contains("planted_")
 }
 
 fn masks_memory(instruction: &Instruction) -> bool {
@@ -55,7 +61,12 @@ fn a_mask_counts_only_beside_memory() {
 
 #[test]
 fn a_selection_is_not_taken_for_the_end_of_a_loop() {
-    let passes = |text| may_be_a_loops_own(&Instruction { address: "0", symbol: "f", text });
+    let passes = |text| may_be_a_loops_own(&Instruction { address: "0", symbol: "a::copy_if", text });
     assert!(passes("vmovdqu8 %xmm0,(%rcx){%k1}") && !passes("vmovdqa32 -0x20(%rip),%ymm4{%k1}{z}"));
     assert!(!passes("vpblendmb 0x20(%rsp),%ymm1,%ymm9{%k1}") && !passes("vpcmpltw (%rcx),%ymm5,%k0{%k1}"));
+    assert!(!may_be_a_loops_own(&Instruction {
+        address: "0",
+        symbol: "a::look_up",
+        text: "vmovdqa64 (%rax),%ymm1{%k1}"
+    }));
 }

@@ -29,10 +29,13 @@ fn a_build_for_one_cpu_is_as_clean() -> Result<()> {
     let built = folder.join(TARGET).join("release");
 
     let harness = Harness { level: "3, tuned", program: built.join("leak-harness") };
-    masks::scan(&harness, Avx512::Everywhere)?;
-    if named_cpu.is_none() && !runs_usual_build() {
-        println!("{cpu}: scanned, but not traced, since this CPU has no AVX-512");
-        return Ok(());
+    // The scan knows this build's public masks, and stands in for the trace where that does not run.
+    if named_cpu.is_none() {
+        masks::scan(&harness, Avx512::Everywhere)?;
+        if !runs_usual_build() {
+            println!("{cpu}: scanned, but not traced, since this CPU has no AVX-512");
+            return Ok(());
+        }
     }
     harness.search_stack()?;
     let tracer = Tracer { build: cpu, program: built.join("leak-tracer"), module: built.join("liblatkex_openssl.so") };

@@ -92,9 +92,8 @@ fn planted_memcmp(secret: &[u8; 32]) {
 fn planted_branch_after_copies(secret: &[u8; 32]) {
     let mut byte = secret[0];
     for length in black_box([3, 20, 200, 20_000]) {
-        // Never freed, because `free` branches on a block's contents.
-        let filled = black_box(vec![byte | 1; length].leak());
-        byte = black_box(filled.to_vec().leak())[length - 2];
+        let filled = black_box(vec![byte | 1; length]);
+        byte = black_box(filled.clone())[length - 2];
     }
     if byte == 0 {
         black_box(secret);

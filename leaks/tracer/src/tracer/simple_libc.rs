@@ -4,6 +4,7 @@
 //! The reads are volatile, or the compiler would turn each loop into a call of the function itself.
 #![allow(clippy::missing_safety_doc, reason = "each has the contract of its namesake in C")]
 
+use latkex_kernels::secret::declassify;
 use libc::{c_int, clockid_t, timespec};
 
 pub fn compares_memory(entry: u64) -> bool {
@@ -45,6 +46,22 @@ unsafe extern "C" fn strcmp(a: *const u8, b: *const u8) -> c_int {
 unsafe extern "C" fn strlen(string: *const u8) -> usize {
     // SAFETY: the string has not ended.
     (0..).take_while(|&index| unsafe { string.add(index).read_volatile() } != 0).count()
+}
+
+/// libc branches on a block's second word to notice a double free, and an earlier block may have left marks there.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn free(block: *mut u64) {
+    unsafe extern "C" {
+        fn __libc_free(block: *mut u64);
+    }
+    if block.is_null() {
+        return;
+    }
+    // SAFETY: the caller's promise. Every block has room for three words.
+    unsafe {
+        declassify(std::slice::from_raw_parts_mut(block.add(1), 1));
+        __libc_free(block);
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -83,9 +83,13 @@ fn plain(text: &str) -> Vec<Operand> {
 fn register_list(list: &str, lane: &str) -> Vec<Operand> {
     let number = |name: &str| name[1..].split('.').next()?.parse::<u8>().ok();
     let range =
-        list.split_once('-').and_then(|(first, last)| Some((number(first)?..=number(last)?, last.split_once('.')?.1)));
+        list.split_once('-').and_then(|(first, last)| Some((number(first)?, number(last)?, last.split_once('.')?.1)));
     match range {
-        Some((numbers, shape)) => numbers.map(|number| one(&format!("v{number}.{shape}{lane}"))).collect(),
+        // After v31 comes v0.
+        Some((first, last, shape)) => {
+            let numbers = (0..=last.wrapping_sub(first) % 32).map(|offset| (first + offset) % 32);
+            numbers.map(|number| one(&format!("v{number}.{shape}{lane}"))).collect()
+        }
         None => list.split(", ").map(|name| one(&format!("{name}{lane}"))).collect(),
     }
 }

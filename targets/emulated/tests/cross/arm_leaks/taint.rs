@@ -39,7 +39,8 @@ pub fn follow(mut log: Log, disassembly: &Disassembly) -> Result<Findings> {
                 continue;
             }
             Event::Secret { address, length } => {
-                ensure!(shadow.has_taint(address, length), "{}: the taint was lost on its way to the result", log.case);
+                let has_arrived = shadow.has_taint_in_each_word(address, length);
+                ensure!(has_arrived, "{}: the taint was lost on its way to the result", log.case);
                 results += 1;
             }
             Event::StepBegins => _ = findings.cases.insert(log.case.clone()),
