@@ -44,8 +44,8 @@ impl Tracer<'_> {
     pub fn run(&self, backend: Backend, check: &str, scope: &str, filters: &[String]) -> Result<()> {
         let Self { build, program, module } = self;
         let mut tracer = command!("{program} {check} {scope} {module} {filters...}");
-        // On old CPUs, libc would copy by shuffles, which mix the marks of neighbouring bytes.
-        tracer.env("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-SSSE3");
+        // libc then takes the same routines on most CPUs, and never copies by shuffles, which would mix marks.
+        tracer.env("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-SSSE3,-AVX512F,-AVX512VL,-AVX512BW");
         let outcome = tracer.env("LATKEX_BACKEND", backend.name()).read()?;
         println!("{check}, {build}, {}: {}", backend.name(), outcome.trim());
         Ok(())
