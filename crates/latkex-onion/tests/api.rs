@@ -151,6 +151,22 @@ fn the_key_stream_has_a_limit_and_is_never_printed() {
 }
 
 #[test]
+fn filling_and_taking_read_the_same_stream() {
+    let (handshake, relay) = (Handshake::ntor(), relay());
+    let (client, request) = handshake.start(&relay.descriptor()).unwrap();
+    let (reply, relay_keys) = handshake.respond(&relay, &request).unwrap();
+    let mut filled = [0; 300];
+    relay_keys.fill(&mut filled).unwrap();
+    assert_eq!(filled, *client.finish(&reply).unwrap().take::<300>());
+}
+
+#[test]
+fn an_onion_key_prints_only_its_public_half() {
+    let key = OnionKey::generate().unwrap();
+    assert_eq!(format!("{key:?}"), format!("OnionKey {{ public: {:?}, .. }}", key.public()));
+}
+
+#[test]
 fn a_failing_random_source_is_one_error_wherever_it_fails() {
     let (handshake, relay) = (named("mlkem768"), relay());
     // X25519 draws the first 32 bytes, and the KEM the next.

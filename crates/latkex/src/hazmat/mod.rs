@@ -69,3 +69,18 @@ pub fn frodo_kem_secret_key(kem: &Kem, seed: &[u8]) -> Result<Zeroizing<Vec<u8>>
     let (secret, _public) = kem.generate_with_rng(&mut Replay::new(seed))?;
     Ok(secret.key.to_bytes())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Back ends give the same results, so no test of those would notice that one of them had run in place of all.
+    #[test]
+    fn a_scheme_and_its_lattice_part_run_on_the_back_end_that_was_chosen() {
+        for backend in Backend::available() {
+            let kem = backend.run(&Kem::default());
+            assert_eq!(kem.backend().name(), backend.name());
+            assert_eq!(kem.hybrid().unwrap().lattice.backend().name(), backend.name());
+        }
+    }
+}

@@ -164,3 +164,43 @@ fn no_key_is_derived_from_zeros() {
         kem.derive_key(&latkex::SharedSecret::from_bytes(&secret), &public, &ciphertext, b"", &mut key).unwrap();
     }
 }
+
+#[test]
+fn derive_key_names_each_input_of_the_wrong_length() {
+    let kem = kem("ML-KEM-768");
+    for (wrong, expected) in [(Input::SharedSecret, 32), (Input::PublicKey, 1184), (Input::Ciphertext, 1088)] {
+        for actual in [expected - 1, expected + 1] {
+            let bytes = |input, length| vec![7; if input == wrong { actual } else { length }];
+            let shared = latkex::SharedSecret::from_bytes(&bytes(Input::SharedSecret, 32));
+            let (public, ciphertext) = (bytes(Input::PublicKey, 1184), bytes(Input::Ciphertext, 1088));
+            let outcome = kem.derive_key(&shared, &public, &ciphertext, b"", &mut [0; 32]);
+            assert_eq!(outcome, Err(Error::Length { input: wrong, expected, actual }));
+        }
+    }
+}
+
+#[test]
+fn a_classical_share_of_the_wrong_length_is_refused() {
+    for (name, expected) in [("X25519MLKEM768", 32), ("SecP256r1MLKEM768", 65)] {
+        for actual in [0, expected - 1, expected + 1] {
+            let outcome = kem(name).generate().unwrap().0.decapsulate_classical(&vec![4; actual]);
+            assert_eq!(outcome, Err(Error::Length { input: Input::Ciphertext, expected, actual }));
+        }
+    }
+}
+
+#[test]
+fn a_seed_of_the_wrong_length_is_refused() {
+    for (name, expected) in [("X-Wing", 32), ("ML-KEM-768", 64), ("FrodoKEM-640-AES", 64)] {
+        for actual in [0, expected - 1, expected + 1] {
+            let error = latkex::SecretKey::from_seed(&kem(name), &vec![7; actual]).unwrap_err();
+            assert_eq!(error, Error::Length { input: Input::SecretKey, expected, actual }, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_refusal_names_its_input_in_words() {
+    let error = kem("ML-KEM-768").encapsulate(&[]).unwrap_err();
+    assert_eq!(error.to_string(), "the public key has the wrong length: 0 bytes instead of 1184");
+}

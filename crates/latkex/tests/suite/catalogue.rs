@@ -34,6 +34,7 @@ fn sizes_statuses_and_code_points_are_the_published_ones() {
         assert_eq!((kem.name(), kem.status(), kem.tls_group().map(|group| group.code)), (name, status, code));
         assert_eq!([kem.public_key_len(), kem.ciphertext_len(), kem.shared_secret_len()], sizes, "{name}");
     }
+    assert!(matches!(kem("ees443ep1").parameters(), latkex::Parameters::Ntru { n: 443, q: 2048, .. }));
     assert_eq!(Kem::default().name(), "X25519MLKEM768");
     assert_eq!(Kem::default_for_stored_keys().name(), "X-Wing");
     for (name, quantum_bits, declared_bits) in
@@ -62,6 +63,7 @@ fn frodokems_hybrids_are_private_and_no_other_scheme_is() {
     }
     let statuses = [Status::Standard, Status::Private, Status::Research, Status::Weak];
     assert_eq!(statuses.map(Status::is_for_production), [true, true, false, false]);
+    assert_eq!(statuses.map(|status| status.to_string()), ["standard", "private", "research", "weak"]);
 }
 
 #[test]
@@ -70,6 +72,7 @@ fn every_name_and_code_point_leads_to_its_own_scheme() {
         let name = scheme.name();
         for spelling in [name.into(), name.to_uppercase().replace('-', "_"), format!("\u{feff} {name}\r\n")] {
             assert_eq!(kem(&spelling), scheme);
+            assert_eq!(spelling.parse(), Ok(scheme.clone()));
         }
         assert_eq!(scheme.tls_group().is_none(), scheme.status() == Status::Weak || name == "X-Wing");
         if let Some(group) = scheme.tls_group() {
@@ -124,6 +127,14 @@ fn secrets_stay_out_of_debug_output() {
     let (secret, public) = kem("newhope2016").generate().unwrap();
     let (_, shared) = kem("newhope2016").encapsulate(public.as_ref()).unwrap();
     assert_eq!(format!("{secret:?} {shared:?}"), "Secret(newhope2016, ..) SharedSecret(..)");
+
+    let (reusable, _) = kem("ML-KEM-768").generate_reusable().unwrap();
+    assert_eq!(format!("{reusable:?} {:?}", reusable.kem()), "ReusableSecret(ML-KEM-768, ..) Kem(ML-KEM-768)");
+    let typed = latkex::keys::DecapsulationKey::<latkex::keys::XWing>::generate().unwrap();
+    let both_halves = format!("{typed:?} {:?}", typed.encapsulation_key());
+    assert_eq!(both_halves, "DecapsulationKey(X-Wing, ..) EncapsulationKey(X-Wing)");
+    let initiator = latkex::CachingInitiator::new(&kem("newhope2016"), std::time::Duration::from_secs(5)).unwrap();
+    assert_eq!(format!("{initiator:?}"), "CachingInitiator(newhope2016, 5s)");
 }
 
 #[test]
@@ -150,4 +161,9 @@ fn derive_key_is_the_documented_hkdf_and_binds_every_input() {
     assert_eq!(derive(&old, &public, &ciphertext, b"", 8161), Err(Error::TooLong { limit: 8160, actual: 8161 }));
     assert_eq!(old.derive_key(&shared, &public, &ciphertext, b"", &mut Vec::with_capacity(32)), Err(Error::EmptyKey));
     assert!(matches!(derive(&old, &ciphertext, &public, b"", 32), Err(Error::Length { .. })));
+}
+
+#[test]
+fn the_back_end_in_use_is_one_that_has_a_name() {
+    assert!(latkex::backend_names().any(|name| name == latkex::backend()));
 }

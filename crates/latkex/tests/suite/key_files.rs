@@ -106,7 +106,9 @@ fn the_der_is_that_of_the_standards() {
 fn a_one_use_scheme_has_no_files() {
     for kem in ["X25519MLKEM768", "eFrodoKEM-640-AES", "newhope2016"].map(kem) {
         let public = ParsedPublicKey::from_bytes(&kem, kem.generate().unwrap().1.as_ref()).unwrap();
-        assert!(matches!((public.to_pem(), public.to_der()), (Err(Error::Unsupported(_)), Err(Error::Unsupported(_)))));
+        for error in [public.to_pem().unwrap_err(), public.to_der().unwrap_err()] {
+            assert!(matches!(error, Error::Unsupported(why) if why.contains("one use only")), "{kem}: {error}");
+        }
         let label = format!("LATKEX {} PUBLIC KEY", kem.name().to_uppercase());
         assert_eq!(problem(pem(&label, public.as_ref())), Problem::OtherLabel(label));
     }
@@ -170,7 +172,6 @@ fn the_wrong_kind_of_file_is_named() {
 
     assert_eq!(problem(secret.clone() + &another_key("X-Wing").to_pem()), Problem::SeveralKeys);
     assert_eq!(problem(public.repeat(2)), Problem::SeveralKeys);
-    assert_eq!(problem(secret + &" ".repeat(LONGEST_FILE)), Problem::TooLong);
     for no_key in [&b""[..], b"ssh-ed25519 AAAA", &key.to_seed().unwrap(), b"-----BEGIN \x1b[2J-----"] {
         assert_eq!(problem(no_key), Problem::NoKey);
     }
@@ -323,4 +324,34 @@ fn an_attached_public_key_must_be_the_keys_own() {
 fn a_public_key_in_a_good_file_is_still_checked() {
     let error = ParsedPublicKey::from_der(&spki(ML_KEM_768, &[0xff; 1184])).unwrap_err();
     assert_eq!(error, Error::Coefficient(Input::PublicKey));
+}
+
+#[test]
+fn a_file_may_be_as_long_as_the_limit() {
+    let mut file = key("X-Wing").to_pem().as_bytes().to_vec();
+    file.resize(LONGEST_FILE, b' ');
+    assert_eq!(key_file::read(&file).unwrap().form, Form::Seed);
+    file.push(b' ');
+    assert_eq!(problem(file), Problem::TooLong);
+}
+
+#[test]
+fn a_block_that_is_no_key_does_not_count_as_a_second_one() {
+    let public = key("X-Wing").public_key();
+    let file = pem("EC PARAMETERS", b"other") + &public.to_pem().unwrap();
+    assert_eq!(ParsedPublicKey::from_pem(file.as_bytes()).unwrap(), public);
+}
+
+#[test]
+fn the_der_of_other_formats_is_named() {
+    let with_version = |version: u8, second_field: &[u8]| problem(field(0x30, &[&[2, 1, version], second_field]));
+    assert_eq!(with_version(3, &algorithm("2a864886f70d010701")), Problem::OtherLabel("PKCS12".into()));
+    assert_eq!(with_version(1, &field(4, &[&[7; 32]])), Problem::OtherLabel("EC PRIVATE KEY".into()));
+    assert_eq!(with_version(0, &field(2, &[&[7; 256]])), Problem::OtherAlgorithm("RSA, DSA or Diffie-Hellman".into()));
+}
+
+#[test]
+fn a_file_s_form_and_encoding_have_words() {
+    let file = key_file::read(&key("X-Wing").to_der().unwrap()).unwrap();
+    assert_eq!(format!("{}, {}", file.form, file.encoding), "seed, DER");
 }

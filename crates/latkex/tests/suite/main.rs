@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod catalogue;
+mod explicit_noise;
+mod key_bounds;
 mod key_files;
 mod keys;
 mod known_answers;

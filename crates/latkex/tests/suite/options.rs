@@ -113,3 +113,32 @@ fn nonsense_parameters_name_their_cause() {
         assert!(matches!(&error, Error::InvalidParameters(why) if why.contains(cause)), "{fields}: {error}");
     }
 }
+
+#[test]
+fn parameters_at_their_limits_are_accepted() {
+    let longest_table = format!("2{}", "/0".repeat(31));
+    let name = format!("frodo:n=4096,logq=16,bits=14,nbar=64,mbar=64,truncate=15,table={longest_table}");
+    let longest_name = format!("{name:,<1024}");
+    assert_eq!(kem(&longest_name).name(), name);
+}
+
+/// With B = 0, the responder's V is its small error alone, and the key is zero.
+#[test]
+fn truncation_keeps_the_high_bits_of_the_public_key_and_refills_the_low_ones() {
+    let key_is_zero = |truncate: u32, byte: u8| {
+        let kem = kem(&format!("frodo:n=64,logq=16,bits=4,truncate={truncate},{TABLE}"));
+        let public = vec![byte; kem.public_key_len()];
+        let (_, key) = kem.encapsulate_with_rng(&public, &mut Seeded::new("refill")).unwrap();
+        key.as_ref().iter().all(|&byte| byte == 0)
+    };
+    assert!(key_is_zero(2, 0), "two refilled bits are too few to reach the key");
+    assert!(!key_is_zero(12, 0), "the low bits were not refilled");
+    assert!(!key_is_zero(2, 0x5b), "the high bits were lost");
+}
+
+#[test]
+fn another_polynomial_is_another_scheme() {
+    let [one, same, other] = [1, 1, 2].map(|byte| Kem::bcns15_with_polynomial(&[byte; 4096]).unwrap());
+    assert_eq!(one, same);
+    assert_ne!(one, other);
+}

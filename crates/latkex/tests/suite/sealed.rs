@@ -88,7 +88,7 @@ fn every_way_to_seal_opens_in_every_way() {
         key.open_into(&sealed, &context, &mut text).unwrap();
         assert_eq!(text, TEXT);
         assert_eq!(format!("{:?}", key.open(&sealed, &context).unwrap()), "Text(46 bytes)");
-        assert_eq!(&*typed.open(&sealed, &context).unwrap(), TEXT);
+        assert_eq!(typed.open(&sealed, &context).unwrap().as_ref(), TEXT);
         assert_eq!(key.open_in_place(&mut sealed, &context).unwrap(), TEXT);
     }
     let wrong_room = |expected| Err(Error::Length { input: Input::Buffer, expected, actual: 5 });
@@ -133,5 +133,48 @@ fn the_default_suite_and_the_names_are_the_standards() {
     assert_eq!(["aes128gcm", "1"].map(str::parse), [Ok(Aead::Aes128Gcm), Ok(Aead::Aes128Gcm)]);
     for unknown in ["AES", "0", "65535", ""] {
         assert!(unknown.parse::<Aead>().unwrap_err().to_string().contains("AES-256-GCM"));
+    }
+}
+
+/// RFC 9180's base mode from its text, with AWS-LC's HMAC and ciphers.
+fn seal_by_the_standard(shared: &[u8], kem_number: u16, context: &Context) -> Vec<u8> {
+    use aws_lc_rs::{aead, hmac};
+    let (kdf_number, hash) = match context.kdf.name() {
+        "HKDF-SHA256" => (1, hmac::HMAC_SHA256),
+        "HKDF-SHA384" => (2, hmac::HMAC_SHA384),
+        _ => (3, hmac::HMAC_SHA512),
+    };
+    let (aead_number, cipher) = match context.aead.name() {
+        "AES-128-GCM" => (1, &aead::AES_128_GCM),
+        "AES-256-GCM" => (2, &aead::AES_256_GCM),
+        _ => (3, &aead::CHACHA20_POLY1305),
+    };
+    let suite = [&b"HPKE-v1HPKE"[..], &kem_number.to_be_bytes(), &[0, kdf_number, 0, aead_number]].concat();
+    let mac = |key: &[u8], parts: &[&[u8]]| hmac::sign(&hmac::Key::new(hash, key), &parts.concat()).as_ref().to_vec();
+
+    let psk_id_hash = mac(&[0], &[&suite, b"psk_id_hash"]);
+    let info_hash = mac(&[0], &[&suite, b"info_hash", context.info]);
+    let secret = mac(shared, &[&suite, b"secret"]);
+    let expand = |label: &[u8], length: usize| {
+        let first_block = mac(&secret, &[&[0, length as u8], &suite, label, &[0], &psk_id_hash, &info_hash, &[1]]);
+        first_block[..length].to_vec()
+    };
+    let key = aead::LessSafeKey::new(aead::UnboundKey::new(cipher, &expand(b"key", cipher.key_len())).unwrap());
+    let nonce = aead::Nonce::try_assume_unique_for_key(&expand(b"base_nonce", 12)).unwrap();
+    let mut text = TEXT.to_vec();
+    key.seal_in_place_append_tag(nonce, aead::Aad::from(context.aad), &mut text).unwrap();
+    text
+}
+
+#[test]
+fn every_suite_seals_with_the_key_and_the_nonce_of_the_standard() {
+    for (name, kem_number) in SCHEMES.into_iter().zip([0x647a, 0x40, 0x41, 0x42]) {
+        let key = key(&kem(name));
+        for context in every_suite() {
+            let sealed = key.public_key().seal(TEXT, &context).unwrap();
+            let (enc, ciphertext) = sealed.split_at(key.kem().ciphertext_len());
+            let shared = key.decapsulate(enc).unwrap();
+            assert_eq!(ciphertext, seal_by_the_standard(shared.as_ref(), kem_number, &context), "{name}, {context:?}");
+        }
     }
 }
