@@ -159,4 +159,17 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn bytes_and_public_seeds_each_take_their_own_part_of_the_stream() {
+        let start = || NoiseSource::new(Backend::current(), &[7; 32]);
+        let mut stream = Buffer::zeroed(4);
+        start().fill(&mut stream);
+        let stream = stream.values::<u8>();
+
+        let mut source = start();
+        assert_eq!(source.public_seed::<16>(), stream[..16]);
+        assert_eq!(*source.bytes::<33>(), stream[32..65]);
+        assert_eq!(source.public_seed::<32>(), stream[96..]);
+    }
 }

@@ -393,4 +393,14 @@ mod tests {
         assert_eq!(Some(Backend::capped("")), Backend::available().last());
         assert_eq!(Backend::capped("avx1024"), Backend::PORTABLE);
     }
+
+    /// Whoever sets a cap may have a CPU or an emulator on which the faster code fails.
+    #[test]
+    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    fn the_curves_keep_to_the_cap() {
+        assert!(!Backend::PORTABLE.runs_fast_curves());
+        for backend in Backend::available().filter(|backend| backend.name() != "avx512") {
+            assert!(!backend.has_ifma(), "{backend:?}");
+        }
+    }
 }

@@ -39,3 +39,14 @@ fn is_privileged() -> bool {
         cfg!(unix)
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::variable;
+
+    #[test]
+    fn an_ordinary_program_reads_its_variables() {
+        assert_eq!(variable("PATH"), Some(std::env::var_os("PATH").unwrap()));
+        assert_eq!(variable("LATKEX_NO_SUCH_VARIABLE"), None);
+    }
+}

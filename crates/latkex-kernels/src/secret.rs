@@ -216,4 +216,22 @@ mod tests {
             assert!(!equal(&a, &b).to_bool());
         }
     }
+
+    #[test]
+    fn two_differences_do_not_cancel() {
+        let a = [7; 1100];
+        for position in 1..a.len() {
+            let mut b = a;
+            b[0] ^= 1;
+            b[position] ^= 1;
+            assert!(!equal(&a, &b).to_bool(), "at 0 and {position}");
+        }
+    }
+
+    #[test]
+    fn wiping_leaves_zeros() {
+        let mut values = [u64::MAX; 25];
+        wipe(&mut values);
+        assert_eq!(values, [0; 25]);
+    }
 }

@@ -41,4 +41,16 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn two_large_entries_do_not_cancel() {
+        for backend in Backend::available() {
+            for position in 1..64 {
+                let mut matrix = Matrix::zeroed(8, 8);
+                matrix.entries_mut()[0] = 13;
+                matrix.entries_mut()[position] = 13;
+                assert_ne!(matrix.exceeds(backend, 15, 12), 0, "at 0 and {position}");
+            }
+        }
+    }
 }

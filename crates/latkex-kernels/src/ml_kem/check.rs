@@ -66,4 +66,16 @@ mod tests {
             assert!(f.0.values::<i16>().iter().zip(again.0.values::<i16>()).all(|(a, b)| (a - b) % Q == 0));
         }
     }
+
+    #[test]
+    fn two_large_values_do_not_cancel() {
+        for backend in Backend::available() {
+            for position in 1..256 {
+                let mut poly = Poly::ZERO;
+                poly.0.values_mut::<i16>()[0] = 3;
+                poly.0.values_mut::<i16>()[position] = 3;
+                assert_ne!(poly.exceeds(backend, 2), 0, "at 0 and {position}");
+            }
+        }
+    }
 }

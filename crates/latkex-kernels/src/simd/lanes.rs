@@ -131,3 +131,16 @@ impl<S: AsRef<[Lanes]> + AsMut<[Lanes]>> Drop for Wiped<S> {
         wipe(self.0.as_mut());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_starts_on_a_cache_line_wherever_it_was_allocated() {
+        let buffers = Vec::from_iter((1..100).map(Buffer::zeroed));
+        for buffer in &buffers {
+            assert_eq!(buffer.as_ptr().addr() % 64, 0);
+        }
+    }
+}

@@ -46,6 +46,19 @@ fn sizes_statuses_and_code_points_are_the_published_ones() {
 }
 
 #[test]
+fn each_curve_has_the_name_and_the_code_point_of_tls() {
+    let curves = [Curve::X25519, Curve::P256, Curve::P384].map(|curve| (curve.name(), curve.tls_code()));
+    assert_eq!(curves, [("X25519", 29), ("P-256", 23), ("P-384", 24)]);
+}
+
+#[test]
+fn only_ntruencrypt_shows_its_designers_claim() {
+    let claim = |kem: &Kem| kem.strength()?.claim.map(|claim| (claim.classical_bits, claim.quantum_bits));
+    let claims = Kem::all().filter(|kem| kem.hybrid().is_none()).filter_map(|kem| Some((claim(&kem)?, kem)));
+    assert_eq!(Vec::from_iter(claims), [((128, 128), kem("ees443ep1")), ((256, 128), kem("ees743ep1"))]);
+}
+
+#[test]
 fn no_scheme_is_stronger_than_its_secret_is_long() {
     for scheme in Kem::all() {
         let lattice = scheme.hybrid().map_or(scheme.clone(), |hybrid| hybrid.lattice);

@@ -38,7 +38,8 @@ fn a_cached_parameter_repeats_the_seed_and_never_the_noise() {
             assert!(first.iter().zip(&second).filter(|(a, b)| a == b).count() < first.len() / 10);
         }
     }
-    assert!(CachingInitiator::new(&kem("newhope2015"), 25 * hour).is_err());
+    assert!(CachingInitiator::new(&kem("newhope2015"), 24 * hour).is_ok());
+    assert!(CachingInitiator::new(&kem("newhope2015"), 24 * hour + Duration::from_secs(1)).is_err());
     assert!(CachingInitiator::new(&kem("ML-KEM-768"), hour).is_err());
 }
 
@@ -112,6 +113,14 @@ fn nonsense_parameters_name_their_cause() {
         let error = Kem::by_name(&format!("frodo:{fields}")).unwrap_err();
         assert!(matches!(&error, Error::InvalidParameters(why) if why.contains(cause)), "{fields}: {error}");
     }
+}
+
+#[test]
+fn each_field_of_a_name_is_read_back() {
+    let set: latkex::frodo::Parameters =
+        "frodo:n=64,logq=15,bits=4,nbar=5,mbar=3,truncate=2,table=2/1".parse().unwrap();
+    assert_eq!([set.n(), set.nbar(), set.mbar()], [64, 5, 3]);
+    assert_eq!([set.log_q(), set.bits(), set.truncate()], [15, 4, 2]);
 }
 
 #[test]

@@ -33,3 +33,26 @@ impl Drop for BlockedSignals {
         unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, null_mut()) };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::undisturbed;
+
+    fn is_blocked(signal: c_int) -> bool {
+        let mut mask = MaybeUninit::zeroed();
+        // SAFETY: the set is ours to write, and without a new mask the call only reads the thread's.
+        unsafe {
+            libc::pthread_sigmask(libc::SIG_SETMASK, core::ptr::null(), mask.as_mut_ptr());
+            libc::sigismember(mask.as_ptr(), signal) == 1
+        }
+    }
+
+    #[test]
+    fn signals_wait_only_during_the_operation_and_faults_never() {
+        let blocked = || [libc::SIGUSR1, libc::SIGALRM, libc::SIGSEGV, libc::SIGSYS].map(is_blocked);
+        let before = blocked();
+        assert_eq!(undisturbed(blocked), [true, true, false, false]);
+        assert_eq!(blocked(), before);
+    }
+}
