@@ -55,7 +55,6 @@ pub(super) fn compact<V: Vector>(values: &mut [V], marks: &mut [V], most_dropped
     let len = values.len() - 1;
     let mut kept = Tally::<V>::new();
     let distances = &mut marks[..=len];
-    values[len] = V::zero();
     distances[len] = V::zero();
     for i in 0..len {
         let mark = distances[i];

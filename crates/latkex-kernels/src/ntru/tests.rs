@@ -101,6 +101,16 @@ fn equality_sees_every_bit_that_counts_and_no_other() {
 }
 
 #[test]
+fn two_differences_do_not_cancel() {
+    for ring in rings() {
+        for place in 1..ring.n() {
+            let a = poly(&ring, |i| i16::from(i == 0 || i == place));
+            assert!(!ring.equal(&a, &Poly::ZERO).to_bool(), "at 0 and {place}");
+        }
+    }
+}
+
+#[test]
 fn every_coefficient_is_centred_reduced_and_counted() {
     for ring in rings() {
         for first in (i32::from(i16::MIN)..=i16::MAX.into()).step_by(ring.n()) {
