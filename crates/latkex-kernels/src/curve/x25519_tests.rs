@@ -20,7 +20,8 @@ fn small(value: u8) -> Bytes {
 
 /// The twin, and then the CPU's own.
 fn ours() -> Vec<Vectors> {
-    Backend::available().filter_map(Vectors::on).collect()
+    let is_expected = |backend: &Backend| backend.name() == "twin" || backend.name().starts_with("avx");
+    Backend::available().filter(is_expected).map(|backend| Vectors::on(backend).unwrap()).collect()
 }
 
 /// x25519-dalek, and Graviola where it runs.

@@ -3,7 +3,9 @@
 mod bad_input;
 mod catalogue;
 mod comparisons;
+mod explicit_noise;
 mod inconsistent_keys;
+mod key_bounds;
 mod key_files;
 mod keys;
 mod known_answers;
