@@ -88,8 +88,12 @@ impl Shadow {
         }
     }
 
+    fn has_taint(&mut self, address: u64, length: u64) -> bool {
+        (address..address + length).any(|byte| self.memory.read(byte, 1) != 0)
+    }
+
     pub fn has_taint_in_each_word(&mut self, address: u64, length: u64) -> bool {
-        (0..length).step_by(8).all(|offset| self.memory.read(address + offset, (length - offset).min(8) as u8) != 0)
+        (0..length).step_by(8).all(|offset| self.has_taint(address + offset, (length - offset).min(8)))
     }
 }
 
