@@ -29,6 +29,8 @@ extern crate std;
 #[macro_use]
 mod backend;
 mod aes;
+#[cfg(any(target_arch = "x86_64", test))]
+mod divide;
 mod rejection;
 mod ring;
 mod simd;

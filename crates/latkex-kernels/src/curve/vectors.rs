@@ -3,7 +3,7 @@
 use super::shares::has_small_order;
 use crate::Backend;
 use crate::backend::Isa;
-use crate::x25519::divide::divide;
+use crate::divide::{P25519, divide};
 use crate::x25519::{self, Fractions, Words};
 use bytemuck::must_cast;
 
@@ -37,19 +37,19 @@ impl Vectors {
 
     pub(super) fn public_key(self, secret: &[u8; 32]) -> [u8; 32] {
         let Fractions { of_base, denominator, .. } = self.multiply(secret, true, None);
-        must_cast(divide([of_base], denominator))
+        must_cast(divide(&P25519, [of_base], denominator))
     }
 
     /// `None` if the peer's point has small order.
     pub(super) fn agree(self, secret: &[u8; 32], peer: &[u8; 32]) -> Option<[u8; 32]> {
         let Fractions { of_point, denominator, .. } = self.multiply(secret, false, Some(usable(peer)?));
-        Some(must_cast(divide([of_point], denominator)))
+        Some(must_cast(divide(&P25519, [of_point], denominator)))
     }
 
     /// Both of the above, with one division.
     pub(super) fn respond(self, secret: &[u8; 32], peer: &[u8; 32]) -> Option<[[u8; 32]; 2]> {
         let Fractions { of_base, of_point, denominator } = self.multiply(secret, true, Some(usable(peer)?));
-        Some(must_cast(divide([of_base, of_point], denominator)))
+        Some(must_cast(divide(&P25519, [of_base, of_point], denominator)))
     }
 
     #[inline(never)]

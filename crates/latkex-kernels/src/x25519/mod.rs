@@ -6,7 +6,6 @@
 //! | [`base`] | multiples of the base point |
 //! | [`field`] | the integers mod p, in either radix |
 //! | [`radix26`], `radix51` | multiplication and carries, for AVX2 and for AVX-512 IFMA |
-//! | [`divide`] | the one division at the end, in general registers |
 
 /// Runs the body for each of the values in turn, as straight-line code in which the name is a constant.
 macro_rules! unroll {
@@ -19,7 +18,6 @@ macro_rules! unroll {
 }
 
 pub(crate) mod base;
-pub(crate) mod divide;
 pub(crate) mod field;
 pub(crate) mod ladder;
 mod radix26;

@@ -1,12 +1,10 @@
 //! The field against plain integers, at the edges of its ranges. `curve/x25519_tests.rs` tests the whole function.
 
-use super::divide::divide;
 use super::field::{Element, Product, Radix};
 use super::{Radix26, Radix51, Words};
 use crate::simd::quad::Quad;
 use crate::simd::quad_plain::Plain;
 use num_bigint::BigUint;
-use std::vec::Vec;
 
 fn p() -> BigUint {
     (BigUint::from(1_u8) << 255) - 19_u8
@@ -14,11 +12,6 @@ fn p() -> BigUint {
 
 fn integer(words: Words) -> BigUint {
     BigUint::from_bytes_le(&bytemuck::must_cast::<_, [u8; 32]>(words))
-}
-
-fn words(value: &BigUint) -> Words {
-    let digits = value.to_u64_digits();
-    core::array::from_fn(|i| digits.get(i).copied().unwrap_or(0))
 }
 
 /// Each limb is 0, at its bound, all ones, or anything. Lane 0 has every limb at its bound.
@@ -76,47 +69,5 @@ fn the_field_is_right_with_limbs_at_their_bounds() {
     #[cfg(target_arch = "x86_64")]
     for backend in crate::Backend::available().filter(|backend| backend.name().starts_with("avx")) {
         dispatch_radix!(backend, |R| check_field::<R>());
-    }
-}
-
-#[test]
-fn division_is_undone_by_multiplication() {
-    let rng = &mut fastrand::Rng::with_seed(19);
-    let one = BigUint::from(1_u8);
-    let mut values: Vec<BigUint> = Vec::new();
-    for power in (0..=255).map(|bits| &one << bits) {
-        values.extend([&power - &one, p() * 2_u8 - &power, power]);
-    }
-    values.extend([p() - &one, p(), p() + &one, p() * 2_u8, (&one << 256) - &one]);
-    let edges = values.len();
-    values.extend((0..3000).map(|_| integer([(); 4].map(|()| rng.u64(..)))));
-
-    for denominator in values.iter().filter(|&value| value % p() != BigUint::ZERO) {
-        let numerators = [&values[rng.usize(..values.len())], &values[rng.usize(..edges)]];
-        for (quotient, numerator) in divide(numerators.map(words), words(denominator)).into_iter().zip(numerators) {
-            assert!(integer(quotient) < p());
-            assert_eq!(integer(quotient) * denominator % p(), numerator % p(), "{numerator} / {denominator}");
-        }
-    }
-}
-
-/// A random one needs about 515 steps. The first needs 552, and the second would need 613 if δ were a whole number.
-const SLOW_DENOMINATORS: [&[u8]; 2] = [
-    b"7e9dc2a6f00ca3c4d45ca5ead31e941b0902cf783cc220c14ee9f4fa4be42f3e",
-    b"596e9907d30e4a2af009a71bc414e9d7ee0e5612e25fe309f31b1bcb43be1b2b",
-];
-
-/// Such a quotient is where the last reduction can be off by one p.
-#[test]
-fn quotients_near_0_and_p_come_from_slow_and_other_denominators() {
-    let rng = &mut fastrand::Rng::with_seed(540);
-    let slow = SLOW_DENOMINATORS.map(|digits| BigUint::parse_bytes(digits, 16).unwrap());
-    let others = (0..20).map(|_| integer([(); 4].map(|()| rng.u64(..))));
-    for denominator in slow.into_iter().chain(others) {
-        for quotient in (0..=100_u8).flat_map(|distance| [distance.into(), (p() - distance) % p()]) {
-            let numerator = &quotient * &denominator % p();
-            let numerators = [words(&numerator), words(&(numerator + p()))];
-            assert_eq!(divide(numerators, words(&denominator)), [words(&quotient); 2], "{denominator:x}");
-        }
     }
 }
