@@ -11,7 +11,7 @@ mod plants;
 #[path = "../../crates/latkex-kernels/build/base_table.rs"]
 mod base_table;
 
-const MODULES: [&str; 6] = ["bcns", "ml_kem", "newhope", "ring", "simd", "x25519"];
+const MODULES: [&str; 7] = ["bcns", "divide", "ml_kem", "newhope", "ring", "simd", "x25519"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);

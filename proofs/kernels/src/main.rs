@@ -56,8 +56,8 @@ fn check(proofs: &[&Proof]) -> Result<()> {
 fn check(proofs: &[&Proof]) -> Result<()> {
     let mut jobs = Vec::new();
     for (index, plant) in plants::all().enumerate() {
-        ensure!(proofs::all().any(|proof| proof.name == plant.proof), "there is no proof {}", plant.proof);
-        jobs.extend(proofs.iter().find(|proof| proof.name == plant.proof).map(|proof| (index, plant, proof)));
+        ensure!(proofs::all().any(|proof| plant.must_fail(proof.name)), "there is no proof {}", plant.proof);
+        jobs.extend(proofs.iter().filter(|proof| plant.must_fail(proof.name)).map(|proof| (index, plant, proof)));
     }
     let failures = count_failures(&jobs, |&(index, plant, proof)| {
         plants::ACTIVE.set(Some(index));

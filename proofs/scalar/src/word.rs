@@ -95,6 +95,7 @@ impl Word {
             BitXor(_) | BitXorAssign(_) => (a + b - and().scaled(2)).known_within(&range),
             Div(_) => Integer::constant(self.known()? / other.known()?),
             Rem(_) => Integer::constant(self.known()? % other.known()?),
+            Lt(_) => return Ok(Self::literal(self.known()? < other.known()?)),
             Gt(_) => return Ok(Self::literal(self.known()? > other.known()?)),
             Ge(_) => return Ok(Self::literal(self.known()? >= other.known()?)),
             _ => bail!("the prover has no rule for this operator"),

@@ -14,9 +14,16 @@ pub struct Plant {
     /// Text that the file holds once. If the plant is compiled, it is an expression.
     pub correct: &'static str,
     pub faulty: &'static str,
+    /// If it ends in `-`, every proof whose name starts so.
     pub proof: &'static str,
     /// Part of the message with which the proof must fail.
     pub failure: &'static str,
+}
+
+impl Plant {
+    pub fn must_fail(&self, proof: &str) -> bool {
+        proof == self.proof || self.proof.ends_with('-') && proof.starts_with(self.proof)
+    }
 }
 
 thread_local! {

@@ -1,6 +1,19 @@
-//! The definitions of curve arithmetic, on polynomials with integer coefficients. They hold for any prime.
+//! The primes, and the definitions of curve arithmetic, on polynomials with integer coefficients.
 
-use scalar_prover::Polynomial;
+use num_bigint::BigInt;
+use scalar_prover::{Polynomial, two_to};
+
+pub fn p25519() -> BigInt {
+    two_to(255) - 19
+}
+
+pub fn p256() -> BigInt {
+    two_to(256) - two_to(224) + two_to(192) + two_to(96) - 1
+}
+
+pub fn p384() -> BigInt {
+    two_to(384) - two_to(128) - two_to(96) + two_to(32) - 1
+}
 
 /// A point of a Montgomery curve, as u = x/z.
 pub type Fraction = [Polynomial; 2];

@@ -41,7 +41,9 @@ pub struct Proof {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Proof> {
-    [bcns::PROOFS, ring::PROOFS, newhope::PROOFS, ml_kem::PROOFS, x25519::PROOFS].into_iter().flatten()
+    [bcns::PROOFS, ring::PROOFS, newhope::PROOFS, ml_kem::PROOFS, division::PROOFS, x25519::PROOFS]
+        .into_iter()
+        .flatten()
 }
 
 fn analyse(circuit: &Circuit) -> Analysis<'_> {

@@ -17,6 +17,8 @@ pub use value::Value;
 pub struct Program {
     items: Vec<Item>,
     given: HashMap<String, Value>,
+    /// The type of this file that each type parameter stands for.
+    types: HashMap<String, String>,
 }
 
 /// A call that the program makes.
@@ -47,12 +49,18 @@ impl Program {
     /// Fails if the text is not Rust, or if it depends on how it is compiled.
     pub fn parse(text: &str) -> Result<Self> {
         ensure!(!text.replace("#[cfg(test)]\nmod ", "").contains("cfg"), "the prover has no rule for `cfg`");
-        Ok(Self { items: syn::parse_file(text)?.items, given: HashMap::new() })
+        Ok(Self { items: syn::parse_file(text)?.items, given: HashMap::new(), types: HashMap::new() })
     }
 
     /// With a value for a path that the file does not define as a constant.
     pub fn given(mut self, path: &str, value: Value) -> Self {
         self.given.insert(path.into(), value);
+        self
+    }
+
+    /// With one of the file's types for a type parameter, whose constants are then that type's.
+    pub fn with_type(mut self, parameter: &str, own_type: &str) -> Self {
+        self.types.insert(parameter.into(), own_type.into());
         self
     }
 
@@ -72,8 +80,15 @@ impl Program {
         Run { program: self, case, contracts, closures: Vec::new(), constants }.enter(call)
     }
 
-    fn members(&self) -> impl Iterator<Item = &ImplItem> {
-        self.items.iter().flat_map(|item| if let Item::Impl(block) = item { &block.items[..] } else { &[] })
+    /// Those of one type, or else of all.
+    fn members(&self, owner: Option<&String>) -> impl Iterator<Item = &ImplItem> {
+        let is_wanted = move |kind: &syn::Type| {
+            owner.is_none_or(|owner| matches!(kind, syn::Type::Path(name) if name.path.segments[0].ident == owner))
+        };
+        self.items.iter().flat_map(move |item| match item {
+            Item::Impl(block) if is_wanted(&block.self_ty) => &block.items[..],
+            _ => &[],
+        })
     }
 
     fn function(&self, name: &str) -> Result<Option<(&Signature, &Block)>> {
@@ -81,23 +96,27 @@ impl Program {
             Item::Fn(function) => Some((&function.sig, &*function.block)),
             _ => None,
         });
-        let methods = self.members().filter_map(|item| match item {
+        let methods = self.members(None).filter_map(|item| match item {
             ImplItem::Fn(function) => Some((&function.sig, &function.block)),
             _ => None,
         });
         at_most_one(free.chain(methods).filter(|(signature, _)| signature.ident == name), name)
     }
 
-    fn constant(&self, name: &str) -> Result<(&syn::Type, &Expr)> {
+    fn constant(&self, path: &str) -> Result<(&syn::Type, &Expr)> {
+        let (owner, name) = match path.split_once("::") {
+            Some((parameter, name)) if self.types.contains_key(parameter) => (self.types.get(parameter), name),
+            _ => (None, path),
+        };
         let free = self.items.iter().filter_map(|item| match item {
             Item::Const(constant) if constant.ident == name => Some((&*constant.ty, &*constant.expr)),
             _ => None,
         });
-        let associated = self.members().filter_map(|item| match item {
+        let associated = self.members(owner).filter_map(|item| match item {
             ImplItem::Const(constant) if constant.ident == name => Some((&constant.ty, &constant.expr)),
             _ => None,
         });
-        at_most_one(free.chain(associated), name)?.with_context(|| format!("the prover does not know `{name}`"))
+        at_most_one(free.chain(associated), name)?.with_context(|| format!("the prover does not know `{path}`"))
     }
 
     fn is_own_type(&self, name: &str) -> bool {

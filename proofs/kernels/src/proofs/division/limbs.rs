@@ -7,7 +7,7 @@ use scalar_prover::{Call, Case, Integer, Range, Value, for_all, two_to};
 use super::{Division, I64, LONG, U64};
 
 /// `combine` and `reduced` take any number whose top limb is within this many times p's.
-const HEADROOM: u32 = 15;
+const HEADROOM: u32 = 31;
 
 pub(super) fn value(limbs: &[Integer]) -> Integer {
     Integer::from_digits(limbs, |_| LONG)
@@ -19,10 +19,6 @@ pub(super) fn number(limbs: &[Integer]) -> Value {
 }
 
 impl Division {
-    pub(super) fn word_count(&self) -> u32 {
-        self.bits().div_ceil(64)
-    }
-
     /// Where the top limb starts.
     fn top(&self) -> u32 {
         self.bits() / LONG * LONG
@@ -79,10 +75,10 @@ impl Division {
         })
     }
 
-    /// `from_words` and `to_words` keep the value of any words.
+    /// `from_words` and `to_words` keep the value of any input.
     pub fn conversions(&self) -> Result<()> {
         for_all(|case| {
-            let words: Vec<Integer> = (0..self.word_count()).map(|_| case.unknown_bits(64)).collect();
+            let words: Vec<Integer> = self.word_widths().map(|width| case.unknown_bits(width)).collect();
             let limbs = self.program.run(case, "from_words", vec![Value::words(&words, U64)])?;
             let is_kept = self.carried_value(case, &limbs)? == Integer::from_digits(&words, |_| 64);
             ensure!(is_kept, "the limbs do not have the words' value");

@@ -10,7 +10,7 @@ use scalar_prover::{Call, Case, Integer, Range, Value, divsteps_suffice, for_all
 
 use super::limbs::{any_limbs, number, require_limbs, value};
 use super::steps::zeta_after;
-use super::{Division, I64, LONG, U64};
+use super::{Division, I64, LONG, PRIME, U64};
 
 type Limbs = Vec<Integer>;
 
@@ -23,15 +23,16 @@ struct Parts<'a> {
 }
 
 impl Division {
-    /// `divide` is the definition above, for one numerator and for two, and its steps are enough.
+    /// `divide` is the definition above, for up to three numerators, and its steps are enough.
     pub fn whole(&self) -> Result<()> {
         let fewest_steps = std::cell::Cell::new(usize::MAX);
         for_all(|case| {
-            let any_words = || any_limbs(case, vec![U64.range(); self.word_count() as usize]);
-            let numerators = if case.choose() { vec![any_words()] } else { vec![any_words(), any_words()] };
+            let any_words = || any_limbs(case, self.word_widths().map(Range::unsigned).collect());
+            let count = (1..3).find(|_| case.choose()).unwrap_or(3);
+            let numerators: Vec<Limbs> = (0..count).map(|_| any_words()).collect();
             let denominator = any_words();
             let listed = Value::List(numerators.iter().map(|words| Value::words(words, U64)).collect());
-            let call = Call::to("divide", vec![listed, Value::words(&denominator, U64)]);
+            let call = Call::to("divide", vec![PRIME, listed, Value::words(&denominator, U64)]);
 
             let mut parts = Parts { division: self, case, calls: Vec::new() };
             let quotients = self.program.run_with(case, call, |call| parts.answer(call))?;
@@ -52,16 +53,17 @@ impl Parts<'_> {
     fn answer(&mut self, call: &Call) -> Result<Option<Value>> {
         let (Self { division, case, .. }, arguments) = (&*self, &call.arguments);
         let any_carried = |range: Range| any_limbs(case, division.carried(&range));
-        let all_words = Range::unsigned(64 * division.word_count());
+        let all_words = Range::unsigned(division.input_bits());
         let (inputs, outputs, answer);
         match call.name.as_str() {
             "from_words" => {
-                (inputs, outputs) = (arguments[0].integers(), any_carried(all_words));
+                let ranges: Vec<Range> = division.word_widths().map(Range::unsigned).collect();
+                (inputs, outputs) = (require_limbs(case, &arguments[0], &ranges)?, any_carried(all_words));
                 answer = number(&outputs);
             }
             "to_words" => {
                 inputs = vec![value(&require_limbs(case, &arguments[0], &division.carried(&all_words))?)];
-                outputs = any_limbs(case, vec![U64.range(); division.word_count() as usize]);
+                outputs = any_limbs(case, vec![U64.range(); division.word_count as usize]);
                 answer = Value::words(&outputs, U64);
             }
             "reduced" => {

@@ -1,4 +1,4 @@
-//! X25519, from a secret's bytes to the quotient's words.
+//! X25519, from a secret's bytes to the fraction's words.
 
 mod formulas;
 mod loops;
@@ -6,27 +6,17 @@ mod ranges;
 mod table;
 mod words;
 
-use anyhow::Result;
 use num_bigint::BigInt;
-use scalar_prover::{Integer, Polynomial, Type, Value, two_to};
+use scalar_prover::{Polynomial, Type, two_to};
 
 use super::Proof;
-use super::division::Division;
+use super::curves::p25519 as p;
 use crate::beside_simd::quad_plain::Plain;
-use crate::source::program;
 use crate::symbolic::Symbolic;
-use crate::x25519::field::{FOLD, Radix};
+use crate::x25519::field::Radix;
 use crate::x25519::{Radix26, Radix51};
 
 pub const PROOFS: &[Proof] = &[
-    Proof { name: "x25519/divide-whole", run: || division()?.whole() },
-    Proof { name: "x25519/divide-step", run: || division()?.step() },
-    Proof { name: "x25519/divide-short-run", run: || division()?.short_run() },
-    Proof { name: "x25519/divide-long-run", run: || division()?.long_run() },
-    Proof { name: "x25519/divide-combine", run: || division()?.combine() },
-    Proof { name: "x25519/divide-reduced", run: || division()?.reduced() },
-    Proof { name: "x25519/divide-words", run: || division()?.conversions() },
-    Proof { name: "x25519/divide-as-compiled", run: words::division_is_as_compiled },
     Proof { name: "x25519/field-26", run: ranges::field::<Radix26<Symbolic>> },
     Proof { name: "x25519/field-51", run: ranges::field::<Radix51<Symbolic>> },
     Proof { name: "x25519/words-26", run: words::conversions::<Radix26<Plain>> },
@@ -45,10 +35,6 @@ pub const PROOFS: &[Proof] = &[
 
 const U64: Type = Type::Unsigned(64);
 
-fn p() -> BigInt {
-    two_to(255) - 19
-}
-
 fn quotient(numerator: impl Into<BigInt>, denominator: impl Into<BigInt>) -> BigInt {
     numerator.into() * denominator.into().modinv(&p()).expect("no denominator is zero") % p()
 }
@@ -62,9 +48,4 @@ fn d() -> BigInt {
 fn value<R: Radix<V = Symbolic>>(limbs: &R::Limbs, lane: usize) -> Polynomial {
     let append = |high: Polynomial, i: usize| high.scaled(two_to(R::WIDTHS[i])) + limbs[i].lane(lane);
     (0..R::WIDTHS.len()).rev().fold(Polynomial::default(), append)
-}
-
-fn division() -> Result<Division> {
-    let fold = Value::word(Integer::constant(FOLD), U64);
-    Ok(Division { program: program("x25519/divide.rs")?.given("super::field::FOLD", fold), p: p() })
 }

@@ -1,11 +1,10 @@
-//! The conversions between words and the field's limbs, and a check of the interpreter itself.
+//! The conversions between words and the field's limbs.
 
 use anyhow::{Result, ensure};
 use scalar_prover::{Call, Integer, Range, Type, Value, for_all};
 
-use super::{U64, division};
+use super::U64;
 use crate::source::program;
-use crate::x25519::divide::divide;
 use crate::x25519::field::{Element, Radix};
 
 /// `from_words` gives the value of the low 255 bits, and `to_words` that of any element's lane.
@@ -38,20 +37,4 @@ pub fn conversions<R: Radix>() -> Result<()> {
         }
         Ok(())
     })
-}
-
-/// The interpreter reads the source as the compiler does, on some inputs.
-pub fn division_is_as_compiled() -> Result<()> {
-    let (program, rng) = (division()?.program, &mut fastrand::Rng::with_seed(600));
-    let known = |words: [u64; 4]| Value::words(&words.map(Integer::constant), U64);
-    for denominator in [[1, 0, 0, 0], [u64::MAX; 4], [(); 4].map(|()| rng.u64(..))] {
-        let numerators = [[u64::MAX; 4], [(); 4].map(|()| rng.u64(..))];
-        let compiled = Value::List(divide(numerators, denominator).map(known).into());
-        for_all(|case| {
-            let arguments = vec![Value::List(numerators.map(known).into()), known(denominator)];
-            ensure!(program.run(case, "divide", arguments)? == compiled, "the compiled division gives something else");
-            Ok(())
-        })?;
-    }
-    Ok(())
 }
