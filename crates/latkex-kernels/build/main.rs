@@ -1,8 +1,9 @@
-//! Tells the guard whether it has a private stack, and else what decides the size of frames. Writes X25519's table.
+//! Tells the guard whether it has a private stack, and else what decides the size of frames. Writes the curves' tables.
 
 mod base_table;
+mod nist;
 
-use std::{env, path::Path};
+use std::{env, path::PathBuf};
 
 /// Those on which `corosensei` can switch stacks. `Cargo.toml` has the same list.
 const SWITCHING_ARCHITECTURES: [&str; 7] = ["x86_64", "aarch64", "x86", "arm", "riscv64", "loongarch64", "powerpc64"];
@@ -19,5 +20,9 @@ fn main() {
         println!("cargo::rustc-cfg=private_stack");
     }
 
-    base_table::write(Path::new(&variable("OUT_DIR"))).expect("Cargo made the folder");
+    let folder = PathBuf::from(variable("OUT_DIR"));
+    base_table::write(&folder).expect("Cargo made the folder");
+    if variable("CARGO_CFG_TARGET_ARCH") == "x86_64" {
+        nist::write(&folder).expect("Cargo made the folder");
+    }
 }

@@ -264,6 +264,16 @@ macro_rules! dispatch_on {
             _ => unreachable!("this kernel needs AVX-512"),
         }
     };
+    (Ifma, $backend:expr, |$V:ident| $body:expr) => {
+        match $crate::Backend::isa($backend) {
+            $crate::backend::Isa::Avx512 if $crate::Backend::has_ifma($backend) => {
+                run_on!(unsafe quad_x86::{IFMA, Ifma, Ifma}, $V; $body)
+            }
+            #[cfg(test)]
+            $crate::backend::Isa::Twin => run_on!(quad_plain::{Plain, Plain}, $V; $body),
+            _ => unreachable!("this kernel needs AVX-512 IFMA"),
+        }
+    };
 }
 
 /// Runs `$body` with `$R` naming the [`Radix`](crate::x25519::field::Radix) of X25519 that suits the back end, which

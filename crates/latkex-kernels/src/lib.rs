@@ -28,12 +28,15 @@ extern crate std;
 
 #[macro_use]
 mod backend;
+#[macro_use]
+mod simd;
 mod aes;
 #[cfg(any(target_arch = "x86_64", test))]
 mod divide;
+#[cfg(target_arch = "x86_64")]
+mod nist;
 mod rejection;
 mod ring;
-mod simd;
 #[cfg(any(target_arch = "x86_64", test))]
 mod x25519;
 

@@ -1,8 +1,8 @@
 //! Diffie–Hellman on X25519, P-256 and P-384, by the fastest code that the CPU can run.
 //!
 //! Keys are bytes, as RFC 7748 has them for X25519. For the others they are as in SEC 1: big-endian scalars,
-//! uncompressed points, and the x coordinate as the shared secret. With AVX2, X25519 is our own; all other
-//! arithmetic is that of other crates.
+//! uncompressed points, and the x coordinate as the shared secret. With AVX2, X25519 is our own, and with
+//! AVX-512 IFMA so are the others. All other arithmetic is that of other crates.
 //!
 //! ```
 //! use latkex_kernels::{Backend, curve::Curve};
@@ -15,6 +15,10 @@
 
 #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod fast;
+#[cfg(all(test, target_arch = "x86_64"))]
+mod nist_tests;
+#[cfg(target_arch = "x86_64")]
+mod nist_vectors;
 mod portable;
 mod shares;
 #[cfg(any(target_arch = "x86_64", test))]
@@ -24,6 +28,8 @@ mod x25519_tests;
 
 use crate::Backend;
 use crate::{depth, guard::Depth};
+#[cfg(target_arch = "x86_64")]
+use nist_vectors::NistVectors;
 
 /// SEC 1's tag of an uncompressed point.
 const UNCOMPRESSED: u8 = 4;
@@ -138,6 +144,10 @@ impl Arithmetic {
             share.copy_from_slice(&ours.public_key(array(secret)));
             return true;
         }
+        #[cfg(target_arch = "x86_64")]
+        if let Some(ours) = NistVectors::chosen_for(self.curve, backend) {
+            return ours.public_key(secret, share).is_ok();
+        }
         (self.implementation(backend).public_key)(self.curve, secret, share).is_some()
     }
 
@@ -154,6 +164,10 @@ impl Arithmetic {
         if let Some(ours) = self.in_vectors(backend) {
             return ours.agree(array(secret), array(peer)).map(|result| shared.copy_from_slice(&result)).is_some();
         }
+        #[cfg(target_arch = "x86_64")]
+        if let Some(ours) = NistVectors::chosen_for(self.curve, backend) {
+            return ours.agree(secret, peer, shared).is_ok();
+        }
         let uncompressed = self.curve == Curve::X25519 || peer[0] == UNCOMPRESSED;
         uncompressed && (self.implementation(backend).agree)(self.curve, secret, peer, shared).is_some()
     }
@@ -167,11 +181,18 @@ impl Arithmetic {
         share: &mut [u8],
         shared: &mut [u8],
     ) -> Result<(), Refusal> {
+        assert!([secret.len(), shared.len()] == [self.curve.secret_len(); 2]);
+        assert!([peer.len(), share.len()] == [self.curve.share_len(); 2]);
+        shared.fill(0);
         #[cfg(any(target_arch = "x86_64", test))]
         if let Some(results) = self.in_vectors(backend).and_then(|ours| ours.respond(array(secret), array(peer))) {
             share.copy_from_slice(&results[0]);
             shared.copy_from_slice(&results[1]);
             return Ok(());
+        }
+        #[cfg(target_arch = "x86_64")]
+        if let Some(ours) = NistVectors::chosen_for(self.curve, backend) {
+            return ours.respond(secret, peer, share, shared);
         }
         if !self.public_key(backend, secret, share) {
             return Err(Refusal::Secret);

@@ -8,7 +8,7 @@ use crate::x25519::{self, Fractions, Words};
 use bytemuck::must_cast;
 
 /// Below `opt-level` 2, the compiler does not unroll the limbs, and others' code is faster.
-const IS_OPTIMISED: bool = matches!(env!("KERNELS_OPT_LEVEL").as_bytes(), b"2" | b"3");
+pub(super) const IS_OPTIMISED: bool = matches!(env!("KERNELS_OPT_LEVEL").as_bytes(), b"2" | b"3");
 
 /// A back end that can run our X25519.
 #[derive(Clone, Copy)]

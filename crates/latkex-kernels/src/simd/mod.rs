@@ -22,6 +22,7 @@ mod lanes;
 pub(crate) mod neon;
 pub(crate) mod portable;
 #[cfg(any(target_arch = "x86_64", test))]
+#[macro_use]
 pub(crate) mod quad;
 #[cfg(test)]
 pub(crate) mod quad_plain;

@@ -4,6 +4,16 @@
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Shl, Shr, Sub};
 
+/// Runs the body for each of the values in turn, as straight-line code in which the name is a constant.
+macro_rules! unroll {
+    ($name:ident in [$($value:expr),+] $body:block) => {
+        $({
+            let $name: usize = $value;
+            $body
+        })+
+    };
+}
+
 /// Four unsigned lanes, which wrap. A mask has lanes of all ones or all zeros.
 ///
 /// Every operation takes constant time in all its vectors, masks and orders included, but not in shift counts.
@@ -68,4 +78,10 @@ pub(crate) trait Multiply52: Quad {
     fn add_low_product(self, a: Self, b: Self) -> Self;
     /// self + ⌊a·b / 2⁵²⌋
     fn add_high_product(self, a: Self, b: Self) -> Self;
+
+    /// Runs `work` as a function of its own, with the CPU's features, so that many callers can share its code.
+    #[inline(never)]
+    fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
 }

@@ -88,4 +88,14 @@ impl<C: Checked<IFMA>> Multiply52 for Ymm64<IFMA, C> {
     fn add_high_product(self, a: Self, b: Self) -> Self {
         Self(intrinsics!(_mm256_madd52hi_epu64(self.0, a.0, b.0)), PhantomData)
     }
+
+    #[inline(always)]
+    fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx512f,avx512vl,avx512ifma")]
+        fn avx512_ifma<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        intrinsics!(avx512_ifma(work))
+    }
 }

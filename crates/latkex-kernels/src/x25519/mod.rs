@@ -7,16 +7,6 @@
 //! | [`field`] | the integers mod p, in either radix |
 //! | [`radix26`], `radix51` | multiplication and carries, for AVX2 and for AVX-512 IFMA |
 
-/// Runs the body for each of the values in turn, as straight-line code in which the name is a constant.
-macro_rules! unroll {
-    ($name:ident in [$($value:expr),+] $body:block) => {
-        $({
-            let $name: usize = $value;
-            $body
-        })+
-    };
-}
-
 pub(crate) mod base;
 pub(crate) mod field;
 pub(crate) mod ladder;
