@@ -38,8 +38,7 @@ pub(crate) fn multiply<F: Field>(k: &Words) -> [Element<F>; 3] {
     for order in [[1, 0, 3, 2], [2, 3, 0, 1]] {
         sums = sums.add(sums.lanes(order));
     }
-    let Points { x, y, z } = sums.lanes([0; 4]);
-    [x.carry(), y.carry(), z.carry()]
+    sums.lanes([0; 4]).coordinates()
 }
 
 /// The point for each digit. It reads every entry of the row. A digit of 0 gives the neutral point, (0, 1, 0).
@@ -74,6 +73,11 @@ impl<F: Field> Points<F> {
     #[inline(always)]
     pub(crate) fn lanes(self, order: [u64; 4]) -> Self {
         Self { x: self.x.lanes(order), y: self.y.lanes(order), z: self.z.lanes(order) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn coordinates(self) -> [Element<F>; 3] {
+        [self.x.carry(), self.y.carry(), self.z.carry()]
     }
 
     /// The paper's law of section 3.2, for a = −3.

@@ -33,7 +33,7 @@ pub(crate) struct Line<F: Field> {
 #[inline(always)]
 pub(crate) fn multiply<F: Field>(k: &Words, point: &[Words; 2]) -> [Element<F>; 2] {
     let k = for_ladder(k, &F::CONSTANTS.n, &F::CONSTANTS.four_n);
-    let [x, y, one] = enter::<F>(point);
+    let [x, y, one] = enter::<F>(Element::splat(&point[0]), Element::splat(&point[1]));
     // With j the bits so far, the points are ±j·P and ∓(j + 1)·P, in that order if the last bit was 1.
     let mut line = start(x, y, one);
     for t in (0..F::BITS + 1).rev() {
@@ -44,15 +44,15 @@ pub(crate) fn multiply<F: Field>(k: &Words, point: &[Words; 2]) -> [Element<F>; 
 
 /// x, y and 1, each times R.
 #[inline(always)]
-pub(crate) fn enter<F: Field>([x, y]: &[Words; 2]) -> [Element<F>; 3] {
+pub(crate) fn enter<F: Field>(x: Element<F>, y: Element<F>) -> [Element<F>; 3] {
     let r_squared = Element::<F>::splat(&F::CONSTANTS.r_squared);
     let one = Element::splat(&[1, 0, 0, 0, 0, 0, 0]);
-    [Element::splat(x) * r_squared, Element::splat(y) * r_squared, one * r_squared]
+    [x * r_squared, y * r_squared, one * r_squared]
 }
 
 /// The odd lanes, or the even ones if the points are to change places.
 #[inline(always)]
-fn lanes_of_second<F: Field>(swap: u64) -> F::V {
+pub(crate) fn lanes_of_second<F: Field>(swap: u64) -> F::V {
     F::V::splat(swap).equal(F::V::new([1, 0, 1, 0]))
 }
 
