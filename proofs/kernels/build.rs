@@ -10,8 +10,11 @@ mod plants;
 
 #[path = "../../crates/latkex-kernels/build/base_table.rs"]
 mod base_table;
+#[path = "../../crates/latkex-kernels/build/nist.rs"]
+mod nist;
 
-const MODULES: [&str; 7] = ["bcns", "divide", "ml_kem", "newhope", "ring", "simd", "x25519"];
+/// The first has macros for the others.
+const MODULES: [&str; 8] = ["simd", "bcns", "divide", "ml_kem", "newhope", "nist", "ring", "x25519"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -24,6 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     base_table::write(&out)?;
+    nist::write(&out)?;
 
     let declare = |name: &str, file: &str| {
         // They are linted in their own crate.
@@ -33,7 +37,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let modules: String = MODULES.iter().map(|name| declare(name, &format!("{name}/mod.rs"))).collect();
     // The kernels declare these only for their tests.
     let plain = declare("twin", "simd/twin.rs") + &declare("quad_plain", "simd/quad_plain.rs");
-    Ok(fs::write(out.join("kernels.rs"), format!("{modules}mod beside_simd {{ use crate::simd::*; {plain} }}\n"))?)
+    Ok(fs::write(
+        out.join("kernels.rs"),
+        format!("#[macro_use] {modules}mod beside_simd {{ use crate::simd::*; {plain} }}\n"),
+    )?)
 }
 
 /// Each fault is an alternative to the correct expression, taken only while that plant is switched on.
@@ -50,7 +57,7 @@ fn copy_with_plants(from: &Path, to: &Path) -> Result<(), Box<dyn Error>> {
             return Err(format!("src/plants expects {file} to hold `{correct}` exactly once").into());
         }
     }
-    for (index, plants::Plant { file, correct, faulty, .. }) in plants::COMPILED.iter().enumerate() {
+    for (index, plants::Plant { file, correct, faulty, .. }) in plants::compiled().enumerate() {
         let either = format!("(if crate::plants::is_on({index}) {{ {faulty} }} else {{ {correct} }})");
         fs::write(to.join(file), fs::read_to_string(to.join(file))?.replace(correct, &either))?;
     }

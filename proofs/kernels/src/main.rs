@@ -1,7 +1,7 @@
-//! Proves the ranges and results of the kernels of ML-KEM, NewHope, BCNS15 and X25519: see
+//! Proves the ranges and results of the kernels of ML-KEM, NewHope, BCNS15 and the curves: see
 //! `docs/contributing/bounds.md`.
 //!
-//! The kernels' source files are compiled into this program, over vectors that record what is done to them. X25519's
+//! The kernels' source files are compiled into this program, over vectors that record what is done to them. The curves'
 //! scalar code is interpreted. The arguments, if any, are starts of the names of the proofs to run.
 
 extern crate alloc;

@@ -112,6 +112,9 @@ impl Case {
                 return Integer::constant(0);
             }
         }
+        if [a, b].iter().all(|x| Range::unsigned(1).includes(&x.range)) {
+            return a * b;
+        }
         let known = self.0.borrow().conjunctions.get(&[a.polynomial.clone(), b.polynomial.clone()]).cloned();
         known.unwrap_or_else(|| {
             // All that is known of it is what lets an XOR be undone.

@@ -9,7 +9,7 @@
 //! ```
 //!
 //! A step doubles the second point and subtracts it from the first, in three multiplications of a vector. It multiplies
-//! Z by (V − U)·T, which is not zero for a scalar from [`for_ladder`].
+//! Z by (U − V)·T, which is not zero for a scalar from [`for_ladder`].
 
 use super::field::{Element, Field, Sum};
 use super::scalar::{bit, for_ladder};

@@ -2,11 +2,9 @@
 
 mod compiled;
 mod interpreted;
+mod nist;
 
 use std::cell::Cell;
-
-pub use compiled::COMPILED;
-use interpreted::INTERPRETED;
 
 pub struct Plant {
     pub name: &'static str,
@@ -31,8 +29,12 @@ thread_local! {
     pub static ACTIVE: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
+pub fn compiled() -> impl Iterator<Item = &'static Plant> {
+    compiled::COMPILED.iter().chain(nist::COMPILED)
+}
+
 pub fn all() -> impl Iterator<Item = &'static Plant> {
-    COMPILED.iter().chain(INTERPRETED)
+    compiled().chain(interpreted::INTERPRETED).chain(nist::INTERPRETED)
 }
 
 pub fn is_on(plant: usize) -> bool {

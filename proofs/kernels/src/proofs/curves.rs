@@ -32,3 +32,40 @@ pub fn edwards_sum([x1, y1]: &[Polynomial; 2], [x2, y2, dxy2]: &[Polynomial; 3])
     let (one, product) = (Polynomial::constant(1), x1 * y1 * dxy2);
     [[x1 * y2 + y1 * x2, &one + &product], [y1 * y2 + x1 * x2, one - product]]
 }
+
+/// A point of y² = x³ + a·x + b: x and y, or with Z too.
+pub type Affine = [Polynomial; 2];
+pub type Projective = [Polynomial; 3];
+
+/// A line's slope, as its rise and its run.
+pub type Slope = [Polynomial; 2];
+
+pub fn opposite([x, y]: &Affine) -> Affine {
+    [x.clone(), y.scaled(-1)]
+}
+
+pub fn chord([x1, y1]: &Affine, [x2, y2]: &Affine) -> Slope {
+    [y2 - y1, x2 - x1]
+}
+
+pub fn tangent([x, y]: &Affine, a: &Polynomial) -> Slope {
+    [(x * x).scaled(3) + a, y.scaled(2)]
+}
+
+/// The group law, from the slope of the line through the two points: the sum's x·run² and y·run³.
+pub fn weierstrass_sum([x1, y1]: &Affine, [x2, _]: &Affine, [rise, run]: &Slope) -> Affine {
+    let square = run * run;
+    let x = rise * rise - (x1 + x2) * &square;
+    let y = rise * (x1 * &square - &x) - y1 * square * run;
+    [x, y]
+}
+
+/// The addition law of Renes, Costello and Batina, for a = −3.
+pub fn complete_sum([x1, y1, z1]: &Projective, [x2, y2, z2]: &Projective, b: &Polynomial) -> Projective {
+    let (xx, yy, zz) = (x1 * x2, y1 * y2, z1 * z2);
+    let (xy, yz, xz) = (x1 * y2 + x2 * y1, y1 * z2 + y2 * z1, x1 * z2 + x2 * z1);
+    let r = (&xz - b * &zz).scaled(3);
+    let s = (b * xz - &xx - zz.scaled(3)).scaled(3);
+    let t = (xx - zz).scaled(3);
+    [&xy * (&yy + &r) - &yz * &s, &yy * &yy - &r * &r + &t * s, yz * (yy - r) + xy * t]
+}

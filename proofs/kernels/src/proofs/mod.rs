@@ -26,7 +26,9 @@ mod curves;
 mod division;
 mod ml_kem;
 mod newhope;
+mod nist;
 mod ring;
+mod words;
 mod x25519;
 
 use std::collections::HashSet;
@@ -41,7 +43,7 @@ pub struct Proof {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Proof> {
-    [bcns::PROOFS, ring::PROOFS, newhope::PROOFS, ml_kem::PROOFS, division::PROOFS, x25519::PROOFS]
+    [bcns::PROOFS, ring::PROOFS, newhope::PROOFS, ml_kem::PROOFS, division::PROOFS, x25519::PROOFS, nist::PROOFS]
         .into_iter()
         .flatten()
 }

@@ -46,6 +46,7 @@ impl<'a> Run<'a> {
 
     /// A value for a variable or a constant of this type, which is where `from_fn` learns its length.
     pub(super) fn initial(&mut self, kind: &'a syn::Type, expression: &'a Expr, scope: &Scope) -> Result<Value> {
+        let kind = self.program.resolved(kind);
         if let (syn::Type::Array(array), Expr::Call(call)) = (kind, expression)
             && matches!(&*call.func, Expr::Path(callee) if self.program.name_of(&callee.path) == "core::array::from_fn")
         {
@@ -70,6 +71,7 @@ impl<'a> Run<'a> {
                 let exact = if name == "wrapping_add" { &a.value + &b.value } else { &a.value * &b.value };
                 Value::Word(Word::wrapped(self.case, &exact, a.common_type(b.kind)?.context("its type is unknown")?))
             }
+            ("div_ceil", [a, b]) => count(a.as_index()?.div_ceil(b.as_index()?)),
             ("len", [_]) => count(items(0)?.len()),
             ("iter" | "iter_mut", [_]) => Value::List(items(0)?),
             ("rev", [_]) => Value::List(items(0)?.into_iter().rev().collect()),

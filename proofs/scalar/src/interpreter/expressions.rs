@@ -135,7 +135,10 @@ impl<'a> Run<'a> {
             Expr::Field(syn::ExprField { base, member: Member::Unnamed(field), .. }) => {
                 self.place(base, scope)?.part(field.index as usize)
             }
-            Expr::Field(_) => bail!("the prover has no rule for named fields"),
+            Expr::Field(syn::ExprField { base, member: Member::Named(field), .. }) => {
+                let Expr::Path(owner) = &**base else { bail!("the prover has no rule for this named field") };
+                self.constant(format!("{}.{field}", self.program.name_of(&owner.path))).map(Place::new)
+            }
             Expr::Index(item) => self.place(&item.expr, scope)?.part(self.evaluate(&item.index, scope)?.as_index()?),
             Expr::Paren(inner) => self.place(&inner.expr, scope),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => Ok(self.place(&unary.expr, scope)?.followed()),

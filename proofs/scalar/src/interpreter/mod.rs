@@ -52,7 +52,13 @@ impl Program {
         Ok(Self { items: syn::parse_file(text)?.items, given: HashMap::new(), types: HashMap::new() })
     }
 
-    /// With a value for a path that the file does not define as a constant.
+    /// With the items of another file, which this one imports.
+    pub fn importing(mut self, other: Self) -> Self {
+        self.items.extend(other.items);
+        self
+    }
+
+    /// With a value for a path that the file does not define as a constant, or for a named field of one.
     pub fn given(mut self, path: &str, value: Value) -> Self {
         self.given.insert(path.into(), value);
         self
@@ -117,6 +123,15 @@ impl Program {
             _ => None,
         });
         at_most_one(free.chain(associated), name)?.with_context(|| format!("the prover does not know `{path}`"))
+    }
+
+    /// What the type stands for, if it is an alias.
+    fn resolved<'a>(&'a self, kind: &'a syn::Type) -> &'a syn::Type {
+        let meaning = self.items.iter().find_map(|item| match (item, kind) {
+            (Item::Type(alias), syn::Type::Path(name)) if name.path.is_ident(&alias.ident) => Some(&*alias.ty),
+            _ => None,
+        });
+        meaning.unwrap_or(kind)
     }
 
     fn is_own_type(&self, name: &str) -> bool {

@@ -11,11 +11,11 @@ mod whole;
 
 use anyhow::{Result, ensure};
 use num_bigint::BigInt;
-use scalar_prover::{Integer, Program, Type, Value, for_all};
+use scalar_prover::{Program, Type, Value, for_all};
 
 use super::{Proof, curves};
 use crate::divide::{P256, P384, P25519, Prime, divide};
-use crate::source::program;
+use crate::source::{U64, known, program};
 
 pub const PROOFS: &[Proof] = &[
     // These three functions do not see the prime.
@@ -40,7 +40,6 @@ pub const PROOFS: &[Proof] = &[
 ];
 
 const I64: Type = Type::Signed(64);
-const U64: Type = Type::Unsigned(64);
 
 /// The argument that only names the prime.
 const PRIME: Value = Value::List(Vec::new());
@@ -75,8 +74,7 @@ fn mod_p384() -> Result<Division> {
 
 impl Division {
     fn new<P: Prime<L>, const L: usize, const W: usize>(prime: &'static P, name: &str, p: BigInt) -> Result<Self> {
-        let count = |count: usize| Value::word(Integer::constant(count), U64);
-        let program = program("divide/mod.rs")?.with_type("P", name).given("L", count(L)).given("W", count(W));
+        let program = program("divide/mod.rs")?.with_type("P", name).given("L", known(L)).given("W", known(W));
         let array = |words: &[u64]| <[u64; W]>::try_from(words).expect("there are so many");
         let compiled = move |above: &[u64], below: &[u64]| divide(prime, [array(above)], array(below)).concat();
         Ok(Self { program, p, word_count: W as u32, compiled: Box::new(compiled) })
@@ -101,12 +99,11 @@ impl Division {
         let rng = &mut fastrand::Rng::with_seed(600);
         let greatest: Vec<u64> = self.word_widths().map(|width| ((1_u128 << width) - 1) as u64).collect();
         let random: Vec<u64> = greatest.iter().map(|&most| rng.u64(..=most)).collect();
-        let known =
-            |words: &[u64]| Value::List(words.iter().map(|&word| Value::word(Integer::constant(word), U64)).collect());
+        let list = |words: &[u64]| Value::List(words.iter().copied().map(known).collect());
         for (numerator, denominator) in [(&greatest, &random), (&random, &greatest)] {
-            let compiled = Value::List(vec![known(&(self.compiled)(numerator, denominator))]);
+            let compiled = Value::List(vec![list(&(self.compiled)(numerator, denominator))]);
             for_all(|case| {
-                let arguments = vec![PRIME, Value::List(vec![known(numerator)]), known(denominator)];
+                let arguments = vec![PRIME, Value::List(vec![list(numerator)]), list(denominator)];
                 let interpreted = self.program.run(case, "divide", arguments)?;
                 ensure!(interpreted == compiled, "the compiled division gives something else");
                 Ok(())

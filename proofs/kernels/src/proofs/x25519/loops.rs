@@ -6,8 +6,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, Result, bail, ensure};
 use scalar_prover::{Call, Case, Integer, Range, Type, Value, for_all, two_to};
 
-use super::U64;
-use crate::source::program;
+use crate::source::{U64, program, token};
 use crate::x25519::base::TABLE;
 
 /// Those for which the look-up is checked.
@@ -24,11 +23,6 @@ fn bytes(digits: &[Integer], width: u32) -> Value {
 
 fn any_bits(case: &Case) -> [Integer; 256] {
     from_fn(|_| case.unknown_bits(1))
-}
-
-/// Stands for a value of which the proof knows only where it came from.
-fn token(case: &Case) -> Value {
-    Value::word(case.unknown(U64.range()), U64)
 }
 
 /// RFC 7748's `decodeScalar25519`.
