@@ -54,9 +54,9 @@ pub(crate) fn look_up<F: Field>(row: usize, digits: [i8; 4]) -> Points<F> {
     y[0] = magnitudes.equal(zero) & one;
     z[0] = one - y[0];
     let words = F::BITS / 64;
-    let entries = F::CONSTANTS.table.0.chunks_exact(2 * words).skip(MULTIPLES * row).take(MULTIPLES);
-    for (entry, multiple) in entries.zip(1..) {
-        let is_wanted = magnitudes.equal(F::V::splat(multiple));
+    for m in 0..MULTIPLES {
+        let entry = &F::CONSTANTS.table.0[(MULTIPLES * row + m) * 2 * words..][..2 * words];
+        let is_wanted = magnitudes.equal(F::V::splat(m as u64 + 1));
         for word in 0..words {
             x[word] = x[word] | F::V::new(entry[word]) & is_wanted;
             y[word] = y[word] | F::V::new(entry[words + word]) & is_wanted;

@@ -29,14 +29,21 @@ pub(crate) fn signed_digits(k: &Words) -> [i8; MOST_DIGITS] {
     let mut digits = [0; MOST_DIGITS];
     let mut carry = 0;
     for (i, digit) in digits.iter_mut().enumerate() {
-        let mut value = carry;
-        for t in 0..WINDOW {
-            value += (bit(k, WINDOW * i + t) as i8) << t;
-        }
+        let value = window(k, WINDOW * i) as i8 + carry;
         carry = (value + 15) >> WINDOW;
         *digit = value - 32 * carry;
     }
     digits
+}
+
+/// The five bits from `start` up.
+fn window(k: &Words, start: usize) -> u64 {
+    let (word, shift) = (start / 64, start % 64);
+    let mut bits = k[word] >> shift;
+    if shift + WINDOW > 64 {
+        bits |= k[word + 1] << (64 - shift);
+    }
+    bits & 31
 }
 
 #[inline(always)]

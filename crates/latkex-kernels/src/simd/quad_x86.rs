@@ -89,9 +89,9 @@ impl<C: Checked<IFMA>> Multiply52 for Ymm64<IFMA, C> {
         Self(intrinsics!(_mm256_madd52hi_epu64(self.0, a.0, b.0)), PhantomData)
     }
 
-    #[inline(always)]
+    /// Two functions, because the compiler ignores `inline(never)` on one that has features.
+    #[inline(never)]
     fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
-        #[inline(never)]
         #[target_feature(enable = "avx512f,avx512vl,avx512ifma")]
         fn avx512_ifma<R>(work: impl FnOnce() -> R) -> R {
             work()
