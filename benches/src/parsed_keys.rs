@@ -7,7 +7,7 @@ use anyhow::Result;
 use latkex::{Kem, ParsedPublicKey};
 use latkex_stopwatch::{Contender, best_rounds, microseconds};
 
-use crate::exchange::ROUNDS;
+const ROUNDS: usize = 40;
 
 /// The most that this scheme may take with a parsed key, as a share of what it takes from bytes.
 const TARGET: (&str, f64) = ("ML-KEM-768", 0.6);

@@ -8,11 +8,8 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 // Okabe and Ito's colours, which stay apart for colour-blind readers.
 pub const BLUE: RGBColor = RGBColor(0, 114, 178);
 pub const ORANGE: RGBColor = RGBColor(213, 94, 0);
-pub const GREEN: RGBColor = RGBColor(0, 158, 115);
-pub const PINK: RGBColor = RGBColor(204, 121, 167);
-pub const YELLOW: RGBColor = RGBColor(230, 159, 0);
 pub const GREY: RGBColor = RGBColor(130, 130, 130);
-pub const INK: RGBColor = RGBColor(40, 40, 40);
+const INK: RGBColor = RGBColor(40, 40, 40);
 const GRID: RGBColor = RGBColor(228, 228, 228);
 
 // In pixels.
@@ -67,8 +64,7 @@ pub struct Mark {
 pub enum Shape {
     Bar,
     Dot,
-    /// Lowered by so many pixels, so that equal values stay apart.
-    Diamond(i32),
+    Diamond,
 }
 
 impl Figure<'_> {
@@ -104,8 +100,7 @@ impl Figure<'_> {
         }
         let mut x = MARGIN;
         for mark in marks {
-            let shape = if let Shape::Diamond(_) = mark.shape { Shape::Diamond(0) } else { mark.shape };
-            Mark { shape, ..mark }.draw(canvas, x, (x + 8, KEY_LINE))?;
+            mark.draw(canvas, x, (x + 8, KEY_LINE))?;
             canvas.draw_text(mark.name, &font(16, HPos::Left), (x + 19, KEY_LINE))?;
             x += 44 + mark.name.len() as i32 * LETTER_WIDTH;
         }
@@ -154,10 +149,7 @@ impl Mark {
         Ok(match self.shape {
             Shape::Bar => canvas.draw(&Rectangle::new([(bar_start, y - 8), (x, y + 8)], paint)),
             Shape::Dot => canvas.draw(&Circle::new((x, y), 5, paint)),
-            Shape::Diamond(lowered) => {
-                let y = y + lowered;
-                canvas.draw(&Polygon::new([(x - 5, y), (x, y - 5), (x + 5, y), (x, y + 5)], paint))
-            }
+            Shape::Diamond => canvas.draw(&Polygon::new([(x - 5, y), (x, y - 5), (x + 5, y), (x, y + 5)], paint)),
         }?)
     }
 }

@@ -1,26 +1,18 @@
-//! The time of a whole exchange: ours, the classical ones, and other crates'.
+//! The time of a whole exchange: ours, the classical ones, and the fastest peer's.
 
 use anyhow::{Result, ensure};
 use latkex::{Kem, Status};
 use serde_json::Value;
 
-use super::drawing::{Axis, BLUE, Figure, GREEN, GREY, INK, Mark, ORANGE, PINK, Row, Shape, YELLOW};
+use super::drawing::{Axis, BLUE, Figure, GREY, Mark, ORANGE, Row, Shape};
 use super::{list, machine, positive, text};
 
 const OURS: Mark = Mark { name: "latkex", shape: Shape::Dot, colour: BLUE };
-const CLASSICAL: Mark = Mark { name: "classical", shape: Shape::Dot, colour: GREY };
-const PEERS: [Mark; 6] = [
-    Mark { name: "aws-lc-rs", shape: Shape::Diamond(-5), colour: ORANGE },
-    Mark { name: "graviola", shape: Shape::Diamond(5), colour: GREEN },
-    Mark { name: "ml-kem", shape: Shape::Diamond(0), colour: PINK },
-    Mark { name: "libcrux-ml-kem", shape: Shape::Diamond(0), colour: YELLOW },
-    Mark { name: "libcrux+graviola", shape: Shape::Diamond(0), colour: GREY },
-    Mark { name: "frodo-kem", shape: Shape::Diamond(0), colour: INK },
-];
-const OTHER_PEER: Mark = Mark { name: "other", shape: Shape::Diamond(0), colour: GREY };
+const CLASSICAL: Mark = Mark { name: "aws-lc-rs", shape: Shape::Dot, colour: GREY };
+const PEER: Mark = Mark { name: "the fastest peer", shape: Shape::Diamond, colour: ORANGE };
 
 const SECTIONS: [(&str, &[Option<Status>]); 3] = [
-    ("Classical, by aws-lc-rs", &[None]),
+    ("Classical", &[None]),
     ("For production", &[Some(Status::Standard), Some(Status::Private)]),
     ("Research", &[Some(Status::Research)]),
 ];
@@ -41,15 +33,16 @@ pub fn draw(results: &Value) -> Result<String> {
     let mut rows = Vec::new();
     for (heading, statuses) in SECTIONS {
         rows.push(Row { label: heading.into(), ..Row::default() });
-        let members = measurements.iter().filter(|each| statuses.contains(&each.status) && !each.is_peer());
+        let members =
+            measurements.iter().filter(|each| statuses.contains(&each.status) && !each.is_peer(&measurements));
         rows.extend(members.map(|each| each.row(&measurements, unit)));
     }
     let ticks = ticks(rows.iter().flat_map(|row| &row.marks).map(|&(_, in_x)| in_x));
     let figure = Figure {
         title: "Time of a whole key exchange",
-        subtitle: format!("{}. X is one X25519 exchange: {unit:.1} µs.", machine(results)?),
+        subtitle: format!("{}. X is one X25519 exchange in aws-lc-rs: {unit:.1} µs.", machine(results)?),
         axis: Axis { title: "Time in X (logarithmic; further left is faster)", ticks, is_logarithmic: true },
-        footnote: "Both ends, on one thread: generate, encapsulate and decapsulate. The figures are those of the round marks.",
+        footnote: "Both ends, on one thread: generate, encapsulate and decapsulate. The figures are the time of the round mark, and its lead over the peer.",
         row_height: 25,
         rows,
     };
@@ -67,18 +60,21 @@ impl<'a> Measurement<'a> {
         })
     }
 
-    fn is_peer(&self) -> bool {
-        self.status.is_some() && self.implementation != OURS.name
+    fn is_ours(&self) -> bool {
+        self.implementation == OURS.name
+    }
+
+    fn is_peer(&self, all: &[Self]) -> bool {
+        !self.is_ours() && all.iter().any(|other| other.scheme == self.scheme && other.is_ours())
     }
 
     fn row(&self, all: &[Self], unit: f64) -> Row {
-        let mark_of = |peer: &Self| PEERS.into_iter().find(|mark| mark.name == peer.implementation);
-        let peers = all.iter().filter(|other| other.scheme == self.scheme && other.is_peer());
-        let mut marks: Vec<_> = peers.map(|peer| (mark_of(peer).unwrap_or(OTHER_PEER), peer.in_x)).collect();
-        marks.push((if self.status.is_some() { OURS } else { CLASSICAL }, self.in_x));
-        let decimals = if self.in_x < 10.0 { 2 } else { 1 };
-        let figures = [format!("{:.decimals$} X", self.in_x), format!("{:.0} µs", self.in_x * unit)];
-        Row { label: self.scheme.into(), marks, figures }
+        let peers = all.iter().filter(|other| other.scheme == self.scheme && other.is_peer(all));
+        let fastest = peers.map(|peer| peer.in_x).min_by(f64::total_cmp);
+        let own = (if self.is_ours() { OURS } else { CLASSICAL }, self.in_x);
+        let marks = fastest.map(|in_x| (PEER, in_x)).into_iter().chain([own]).collect();
+        let lead = fastest.map(|in_x| format!("{:.2} ×", in_x / self.in_x)).unwrap_or_default();
+        Row { label: self.scheme.into(), marks, figures: [format!("{:.1} µs", self.in_x * unit), lead] }
     }
 }
 
@@ -102,16 +98,17 @@ mod tests {
         json!({"cpu": "A <CPU>", "backend": "avx2", "x_microseconds": 100.0, "rows": [
             {"scheme": "P-256", "implementation": "aws-lc-rs", "in_x": 2.0},
             {"scheme": "ML-KEM-768", "implementation": "latkex", "in_x": in_x},
+            {"scheme": "ML-KEM-768", "implementation": "ml-kem", "in_x": 2.0},
             {"scheme": "ML-KEM-768", "implementation": "graviola", "in_x": 0.75},
             {"scheme": "x25519_frodo640aes", "implementation": "latkex", "in_x": 4.0},
         ]})
     }
 
     #[test]
-    fn the_key_names_only_what_was_measured() {
+    fn the_lead_is_over_the_fastest_peer() {
         let svg = draw(&results(json!(0.5))).unwrap();
-        assert!(["A &lt;CPU&gt;, back end avx2", "0.50 X", "50 µs", "graviola"].iter().all(|text| svg.contains(text)));
-        assert!(!svg.contains("frodo-kem") && !svg.contains("0.75 X"));
+        assert!(["A &lt;CPU&gt;, back end avx2", "50.0 µs", "1.50 ×"].iter().all(|text| svg.contains(text)));
+        assert!(!svg.contains("4.00 ×") && !svg.contains("75.0 µs"));
     }
 
     #[test]

@@ -12,7 +12,7 @@ const BY: &str = "aws-lc-rs";
 
 /// X: two key generations and two agreements.
 pub fn unit() -> Entry<'static> {
-    ("X25519".into(), BY, diffie_hellman(&agreement::X25519))
+    (super::report::X25519.into(), BY, diffie_hellman(&agreement::X25519))
 }
 
 pub fn others() -> Result<Vec<Entry<'static>>> {

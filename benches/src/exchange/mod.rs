@@ -2,7 +2,6 @@
 
 mod classical;
 mod floor;
-mod hybrid_peers;
 mod peers;
 mod report;
 mod targets;
@@ -11,16 +10,16 @@ mod threads;
 use std::env;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use lab::installed;
 use lab::process::Run;
 use latkex::{Kem, Status};
 use latkex_stopwatch::{best_rounds, contenders};
 
 use crate::{charts, measure};
 use floor::Prices;
+use peers::WolfSsl;
 use report::Row;
-
-pub const ROUNDS: usize = 40;
 
 type Contender<'a> = latkex_stopwatch::Contender<'a, 3>;
 
@@ -35,6 +34,9 @@ pub struct Options {
     /// Fail if a target is missed
     #[arg(long)]
     check: bool,
+    /// How many rounds to take the best of
+    #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
     /// Copy the chart to docs/images
     #[arg(long, conflicts_with = "schemes")]
     publish: bool,
@@ -55,15 +57,18 @@ pub fn run(options: &Options) -> Result<()> {
     let has_targets = kems.iter().any(|kem| targets::of(kem.name(), latkex::backend()).is_some());
     ensure!(!options.check || has_targets, "these schemes have no targets on back end {}", latkex::backend());
 
+    let wolfssl = WolfSsl::load(&installed::prefix("wolfssl")?.join("driver.so"))?;
     let mut entries = vec![classical::unit()];
+    let (our_x25519, x25519_peers) = peers::x25519(&wolfssl)?;
+    entries.extend(side_by_side(report::X25519, our_x25519, x25519_peers));
     if is_full {
         entries.extend(classical::others()?);
     }
     for kem in &kems {
-        entries.push((kem.name().into(), report::US, contenders::kem(kem)));
-        entries.extend(peers::of(kem)?);
+        let peers = peers::of(kem, &wolfssl).with_context(|| format!("cannot check the peers of {kem}"))?;
+        entries.extend(side_by_side(kem.name(), contenders::kem(kem), peers));
     }
-    let (rows, prices) = time(entries)?;
+    let (rows, prices) = time(entries, options.rounds.into())?;
     let scaling = if is_full { threads::measure(&Kem::default())? } else { Vec::new() };
     report::print(&rows, prices.as_ref(), &scaling);
 
@@ -80,13 +85,18 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
+fn side_by_side<'a>(scheme: &str, ours: Contender<'a>, peers: Vec<peers::Peer>) -> Vec<Entry<'a>> {
+    let peers = peers.into_iter().map(|(by, run)| -> Entry { (scheme.into(), by, run) });
+    [(scheme.into(), report::US, ours)].into_iter().chain(peers).collect()
+}
+
 /// The first entry is the unit. The prices of the floors are measured in the same rounds.
-fn time(entries: Vec<Entry>) -> Result<(Vec<Row>, Option<Prices>)> {
+fn time(entries: Vec<Entry>, rounds: usize) -> Result<(Vec<Row>, Option<Prices>)> {
     let (labels, mut contenders): (Vec<_>, Vec<_>) =
         entries.into_iter().map(|(scheme, by, run)| ((scheme, by), run)).unzip();
-    eprintln!("{ROUNDS} rounds of {} contenders", contenders.len());
+    eprintln!("{rounds} rounds of {} contenders", contenders.len());
     contenders.extend(floor::yardsticks().map(|run| -> Contender { run }));
-    let times = best_rounds(&mut contenders, ROUNDS, || ())?;
+    let times = best_rounds(&mut contenders, rounds, || ())?;
     let prices = Prices::new(&times[labels.len()..]);
     let row = |((scheme, by), steps)| Row::new(scheme, by, steps, &times[0], prices.as_ref());
     Ok((labels.into_iter().zip(&times).map(row).collect(), prices))

@@ -9,6 +9,7 @@ use super::threads::Throughput;
 use crate::measure::cpu;
 
 pub const US: &str = "latkex";
+pub const X25519: &str = "X25519";
 
 pub struct Row {
     pub scheme: String,
@@ -60,6 +61,15 @@ impl Row {
         self.must_reach.is_some_and(|limit| self.in_x > limit)
     }
 
+    fn microseconds(&self) -> f64 {
+        self.steps.iter().sum()
+    }
+
+    fn fastest_peer<'a>(&self, rows: &'a [Self]) -> Option<&'a Self> {
+        let peers = rows.iter().filter(|row| self.by == US && row.by != US && row.scheme == self.scheme);
+        peers.min_by(|a, b| a.in_x.total_cmp(&b.in_x))
+    }
+
     /// How it does against its targets, or for a peer, against us.
     fn remark(&self, rows: &[Self]) -> String {
         let ours = rows.iter().find(|row| row.by == US && self.by != US && row.scheme == self.scheme);
@@ -75,9 +85,9 @@ impl Row {
 pub fn print(rows: &[Row], prices: Option<&Prices>, scaling: &[Throughput]) {
     let line = |scheme: &str, by: &str, figures: &[String], remark: &str| {
         let figures: String = figures.iter().map(|figure| format!("{figure:>12}")).collect();
-        println!("{}", format!("{scheme:<26}{by:<17}{figures}  {remark}").trim_end());
+        println!("{}", format!("{scheme:<26}{by:<18}{figures}  {remark}").trim_end());
     };
-    let unit: f64 = rows[0].steps.iter().sum();
+    let unit = rows[0].microseconds();
     println!("\n{}, back end {}. X = {unit:.1} µs. Steps are in µs.\n", cpu(), latkex::backend());
     line(
         "Scheme",
@@ -87,11 +97,12 @@ pub fn print(rows: &[Row], prices: Option<&Prices>, scaling: &[Throughput]) {
     );
     for row in rows {
         let steps = row.steps.map(|step| format!("{step:.1}"));
-        let targets = [row.must_reach, row.aim].map(|target| target.map(|x| format!("{x:.2}")).unwrap_or_default());
+        let targets = [row.must_reach, row.aim].map(|target| target.map(|x| format!("{x:.3}")).unwrap_or_default());
         let in_x = [Some(row.in_x), row.floor.as_ref().map(|floor| floor.in_x)];
         let in_x = in_x.map(|figure| figure.map(|x| format!("{x:.3}")).unwrap_or_default());
         line(&row.scheme, row.by, &[&steps[..], &in_x, &targets].concat(), &row.remark(rows));
     }
+    print_leads(rows);
     if let Some(prices) = prices {
         println!(
             "\nFloors take {:.0} ns for a Keccak permutation, {:.0} ns for {} at once, {:.1} ps for an AES round and {:.2} ps for \
@@ -113,11 +124,26 @@ pub fn print(rows: &[Row], prices: Option<&Prices>, scaling: &[Throughput]) {
     }
 }
 
+fn print_leads(rows: &[Row]) {
+    println!("\n{:<26}{:>10}  {:<18}{:>10}{:>8}", "Scheme", "Ours, µs", "Fastest peer", "µs", "Lead");
+    for (row, peer) in rows.iter().filter_map(|row| Some((row, row.fastest_peer(rows)?))) {
+        let (ours, theirs) = (row.microseconds(), peer.microseconds());
+        println!("{:<26}{ours:>10.1}  {:<18}{theirs:>10.1}{:>6.2} ×", row.scheme, peer.by, theirs / ours);
+    }
+    let ours = |scheme: &str| rows.iter().find(|row| row.by == US && row.scheme == scheme).map(Row::microseconds);
+    let default = latkex::Kem::default();
+    if let (Some(hybrid), Some(curve)) = (ours(default.name()), ours(X25519)) {
+        println!("\n{default} takes {:.2} × our own X25519, or {:.1} µs more.", hybrid / curve, hybrid - curve);
+    }
+}
+
 pub fn json(rows: &[Row], prices: Option<&Prices>, scaling: &[Throughput]) -> Value {
     let row = |row: &Row| {
         json!({
             "scheme": row.scheme, "implementation": row.by, "in_x": row.in_x, "must_reach": row.must_reach, "aim": row.aim,
             "microseconds": by_step(row.steps),
+            "fastest_peer": row.fastest_peer(rows).map(|peer| peer.by),
+            "lead": row.fastest_peer(rows).map(|peer| peer.in_x / row.in_x),
             "floor": row.floor.as_ref().map(|floor| floor.in_x), "unavoidable": row.floor.as_ref().map(Floor::json),
         })
     };
@@ -130,7 +156,7 @@ pub fn json(rows: &[Row], prices: Option<&Prices>, scaling: &[Throughput]) -> Va
     json!({
         "cpu": cpu(),
         "backend": latkex::backend(),
-        "x_microseconds": rows[0].steps.iter().sum::<f64>(),
+        "x_microseconds": rows[0].microseconds(),
         "price_microseconds": prices.map(|prices| json!({
             "single_permutation": prices.single_permutation, "parallel_permutation": prices.parallel_permutation,
             "aes_round": prices.aes_round, "multiplication": prices.multiplication,
