@@ -1,15 +1,11 @@
 //! Measurements, each beside its target. `cargo xtask bench` installs what they need, and starts this program.
 
 mod charts;
-mod circuits;
 mod estimate;
 mod exchange;
 mod fleet;
+mod interfaces;
 mod measure;
-mod parsed_keys;
-mod python;
-mod rustls;
-mod seal;
 mod status;
 mod tls;
 mod x25519;
@@ -17,7 +13,6 @@ mod x_wing;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use latkex::Kem;
 
 const OTHERS: &str = "Also:
   size           Flash, stack and heap of an exchange on a Cortex-M4
@@ -35,29 +30,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Benchmark {
-    /// What a parsed public key saves
-    Keys {
-        #[arg(value_name = "SCHEME", value_parser = Kem::by_name)]
-        schemes: Vec<Kem>,
-    },
+    /// Each feature through Rust, C, Python, the provider, rustls and the program
+    Interfaces(interfaces::Options),
     /// The bare curve, beside Graviola
     X25519,
     /// X-Wing beside X25519MLKEM768
     XWing,
-    /// A rustls server, beside its own default provider
-    Rustls,
     /// The provider in Apache and nginx
     Tls(tls::Options),
-    /// ntor and the hybrid circuit handshakes
-    Circuits {
-        /// Fail if a target is missed
-        #[arg(long)]
-        check: bool,
-    },
-    /// The Python package, beside Rust and other packages
-    Python(python::Options),
-    /// Sealed messages in Rust, C, Python and the program, beside other libraries
-    Seal(seal::Options),
     /// Time and peak memory of latkex estimate
     Estimate,
     /// latkex probe on 10,000 targets, and latkex serve among idle connections
@@ -76,14 +56,10 @@ fn main() -> Result<()> {
     let Arguments { benchmark, exchange } = Arguments::parse();
     match benchmark {
         None => exchange::run(&exchange),
-        Some(Benchmark::Keys { schemes }) => parsed_keys::run(&exchange::or_the_usual(&schemes)),
+        Some(Benchmark::Interfaces(options)) => interfaces::run(&options),
         Some(Benchmark::X25519) => x25519::run(),
         Some(Benchmark::XWing) => x_wing::run(),
-        Some(Benchmark::Rustls) => rustls::run(),
         Some(Benchmark::Tls(options)) => tls::run(&options),
-        Some(Benchmark::Circuits { check }) => circuits::run(check),
-        Some(Benchmark::Python(options)) => python::run(&options),
-        Some(Benchmark::Seal(options)) => seal::run(&options),
         Some(Benchmark::Estimate) => estimate::run(),
         Some(Benchmark::Fleet(options)) => fleet::run(&options),
         Some(Benchmark::Status) => status::run(),

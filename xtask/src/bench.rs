@@ -11,7 +11,7 @@ use crate::{cross, install, manual, start, tor};
 const PYTHON_PEERS: &[&str] = &[manual::CRYPTOGRAPHY, "pqcrypto", "kyber-py"];
 
 /// The benchmarks that need nothing installed.
-const SELF_CONTAINED: &[&str] = &["charts", "circuits", "help", "--help", "-h", "keys", "x-wing", "x25519"];
+const SELF_CONTAINED: &[&str] = &["charts", "help", "--help", "-h", "x-wing", "x25519"];
 
 /// The crate that carries the source of wolfSSL 5.9.4.
 const WOLFSSL_SYS: &str = "wolfssl-sys@=5.3.0";
@@ -36,13 +36,10 @@ pub fn run(Arguments { words }: &Arguments) -> Result<()> {
         Some("size") => return cross::size(),
         Some("tor") => return tor::bench(&words[1..]),
         Some("tls") => install::apt(&["apache2", "nginx", "openssl"])?,
-        Some("rustls" | "status") => install::apt(&["openssl"])?,
+        Some("status") => install::apt(&["openssl"])?,
         Some("estimate" | "fleet") => install::apt(&["time"])?,
-        Some("python") => {
-            benches.arg("--interpreter").arg(manual::python_with_latkex("python-peers", PYTHON_PEERS)?);
-        }
-        Some("seal") => {
-            install::apt(&["gcc", "time"])?;
+        Some("interfaces") => {
+            install::apt(&["gcc", "libssl-dev", "openssl", "time"])?;
             install::go()?;
             benches.arg("--interpreter").arg(manual::python_with_latkex("python-peers", PYTHON_PEERS)?);
         }

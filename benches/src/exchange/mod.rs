@@ -43,7 +43,7 @@ pub struct Options {
 }
 
 /// Where none is named: every scheme that is not weak, and the hybrids that have a registered code point.
-pub fn or_the_usual(named: &[Kem]) -> Vec<Kem> {
+fn or_the_usual(named: &[Kem]) -> Vec<Kem> {
     if !named.is_empty() {
         return named.to_vec();
     }

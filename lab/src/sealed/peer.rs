@@ -53,12 +53,27 @@ impl Peer {
         Self::start("Go's crypto/hpke", Command::new(program))
     }
 
-    fn start(name: &'static str, mut command: Command) -> Result<Self> {
+    /// Also for the benchmarks' programs, which have requests of their own.
+    pub fn start(name: &'static str, mut command: Command) -> Result<Self> {
         let folder = workspace::temp_dir()?;
         command.current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().with_context(|| format!("cannot start {command:?}"))?;
         let answers = BufReader::new(child.stdout.take().context("it has no output")?);
         Ok(Self { name, has_aad: true, child, answers, folder })
+    }
+
+    /// Has it do `request` once, with `input` in the file of that name.
+    pub fn request(&mut self, request: &str, input: &[u8]) -> Result<()> {
+        let input_file = self.folder.path().join("input");
+        fs::write(&input_file, input)?;
+        let answer = self.ask(request)?;
+        ensure!(answer == "done", "{} answered `{answer}`", self.name);
+        Ok(fs::remove_file(input_file)?)
+    }
+
+    /// Has it repeat the last request.
+    pub fn timer(&mut self) -> Timer<'_> {
+        Box::new(|| Ok([Duration::from_nanos(self.ask("time")?.parse()?)]))
     }
 
     fn ask(&mut self, request: &str) -> Result<String> {
@@ -78,21 +93,19 @@ impl Party for Peer {
     }
 
     fn perform<'a>(&'a mut self, Job { action, key, context, input }: Job<'a>) -> Result<(Vec<u8>, Timer<'a>)> {
-        let [key_file, input_file, output_file] = ["key", "input", "output"].map(|name| self.folder.path().join(name));
+        let [key_file, output_file] = ["key", "output"].map(|name| self.folder.path().join(name));
         match action {
             Action::Seal => fs::write(&key_file, key.public_key())?,
             Action::Open => fs::write(&key_file, key.to_seed().context("the key has no seed")?)?,
         }
-        fs::write(&input_file, input)?;
         let (kdf, aead) = (context.kdf as u16, context.aead as u16);
         let (info, aad) = (str::from_utf8(context.info)?, str::from_utf8(context.aad)?);
-        let answer = self.ask(&format!("{},{},{kdf},{aead},{info},{aad}", action.name(), key.kem().name()))?;
-        ensure!(answer == "done", "{} answered `{answer}`", self.name);
+        self.request(&format!("{},{},{kdf},{aead},{info},{aad}", action.name(), key.kem().name()), input)?;
 
         let output = fs::read(&output_file)?;
         // No file may stand in for a later job's, or be written to the disk while something is timed.
-        [key_file, input_file, output_file].iter().try_for_each(fs::remove_file)?;
-        Ok((output, Box::new(|| Ok([Duration::from_nanos(self.ask("time")?.parse()?)]))))
+        [key_file, output_file].iter().try_for_each(fs::remove_file)?;
+        Ok((output, self.timer()))
     }
 }
 

@@ -1,14 +1,9 @@
 /* Seals and opens with the C API. peer.rs describes the requests. For tests only: it takes no care of its secrets. */
 
-#undef NDEBUG
-#include <assert.h>
 #include <latkex.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
-enum { TURN_NS = 3000000, MOST_RUNS = 10000 };
+#include "peer.h"
+
 enum { ACTION, SCHEME, KDF, AEAD, INFO, AAD, FIELDS };
 
 /* The last job. It has a public key to seal, or a private key to open. */
@@ -19,7 +14,6 @@ static struct job {
     const uint8_t *info;
     size_t input_len, info_len;
     latkex_seal_options options;
-    char request[256];
 } job;
 
 static void check(latkex_status status) {
@@ -29,27 +23,12 @@ static void check(latkex_status status) {
     }
 }
 
-static uint8_t *load(const char *path, size_t *len) {
-    FILE *file = fopen(path, "rb");
-    assert(file && fseek(file, 0, SEEK_END) == 0);
-    *len = ftell(file);
-    rewind(file);
-    uint8_t *bytes = malloc(*len + 1);
-    assert(bytes && fread(bytes, 1, *len, file) == *len && fclose(file) == 0);
-    return bytes;
-}
-
-static void prepare(const char *request) {
+static void prepare(char **fields) {
     latkex_public_key_free(job.public_key);
     latkex_private_key_free(job.private_key);
     free(job.input);
     job = (struct job){0};
 
-    char *fields[FIELDS], *rest = strcpy(job.request, request);
-    for (int i = 0; i < FIELDS; i++) {
-        fields[i] = strsep(&rest, ",\n");
-        assert(fields[i]);
-    }
     job.input = load("input", &job.input_len);
     job.info = (const uint8_t *)fields[INFO];
     job.info_len = strlen(fields[INFO]);
@@ -82,45 +61,19 @@ static latkex_bytes *call(void) {
     return out;
 }
 
-static long long now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
+static void start(char **fields) {
+    prepare(fields);
+    latkex_bytes *output = call();
+    size_t len = latkex_bytes_len(output);
+    FILE *file = fopen("output", "wb");
+    assert(file && fwrite(latkex_bytes_data(output), 1, len, file) == len && fclose(file) == 0);
+    latkex_bytes_free(output);
 }
 
-static int compare_times(const void *a, const void *b) {
-    long long first = *(const long long *)a, second = *(const long long *)b;
-    return (first > second) - (first < second);
-}
-
-static long long median_ns(void) {
-    static long long times[MOST_RUNS];
-    size_t runs = 0;
-    long long end = now_ns() + TURN_NS;
-    do {
-        long long start = now_ns();
-        latkex_bytes_free(call());
-        times[runs++] = now_ns() - start;
-    } while (runs < MOST_RUNS && now_ns() < end);
-    qsort(times, runs, sizeof *times, compare_times);
-    return times[runs / 2];
+static void repeat(void) {
+    latkex_bytes_free(call());
 }
 
 int main(void) {
-    char request[sizeof job.request];
-    while (fgets(request, sizeof request, stdin)) {
-        if (strcmp(request, "time\n") == 0) {
-            printf("%lld\n", median_ns());
-        } else {
-            prepare(request);
-            latkex_bytes *output = call();
-            size_t len = latkex_bytes_len(output);
-            FILE *file = fopen("output", "wb");
-            assert(file && fwrite(latkex_bytes_data(output), 1, len, file) == len && fclose(file) == 0);
-            latkex_bytes_free(output);
-            puts("done");
-        }
-        fflush(stdout);
-    }
-    return EXIT_SUCCESS;
+    return answer_requests(FIELDS, start, repeat);
 }

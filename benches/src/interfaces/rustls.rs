@@ -13,44 +13,27 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ClientConnection, HandshakeKind, ServerConfig, ServerConnection};
 
-use crate::measure::{least, median};
+use super::table::{Cell, RUSTLS, Table};
 
-const ROUNDS: usize = 200;
-const HANDSHAKES_PER_ROUND: usize = 15;
-
-struct Contender {
+struct Pair {
     name: &'static str,
     group: Group,
     server: Arc<ServerConfig>,
     client: Client,
 }
 
-pub fn run() -> Result<()> {
+pub fn run(table: &mut Table) -> Result<()> {
     let lab = Lab::new()?;
-    let ours = latkex_rustls::provider(default_provider());
-    let contenders = [
-        Contender::new(&lab, "X25519, by rustls's default provider", default_provider(), kx_group::X25519)?,
-        Contender::new(&lab, "X25519MLKEM768, by the same", default_provider(), kx_group::X25519MLKEM768)?,
-        Contender::new(&lab, "X25519MLKEM768, by latkex", ours, kx_group::X25519MLKEM768)?,
+    let pairs = [
+        Pair::new(&lab, RUSTLS, latkex_rustls::provider(default_provider()), kx_group::X25519MLKEM768)?,
+        Pair::new(&lab, "rustls's default provider", default_provider(), kx_group::X25519MLKEM768)?,
+        Pair::new(&lab, "the same with X25519", default_provider(), kx_group::X25519)?,
     ];
-    let mut rounds = [const { Vec::new() }; 3];
-    for _ in 0..ROUNDS {
-        for (contender, rounds) in contenders.iter().zip(&mut rounds) {
-            let times = (0..HANDSHAKES_PER_ROUND).map(|_| contender.handshake()).collect::<Result<Vec<_>>>()?;
-            rounds.push(median(times.iter().map(|time| time.as_secs_f64() * 1e6)));
-        }
-    }
-
-    println!("Back end {}. TLS 1.3, ECDSA P-256, no resumption.\n", latkex::backend());
-    println!("| Group | Best round, µs | Median ratio |\n|---|--:|--:|");
-    for (contender, times) in contenders.iter().zip(&rounds) {
-        let ratio = median(times.iter().zip(&rounds[0]).map(|(time, classical)| time / classical));
-        println!("| {} | {:.1} | {ratio:.3} |", contender.name, least(times));
-    }
-    Ok(())
+    let cells = pairs.iter().map(|pair| -> Cell { (pair.name, Box::new(|| Ok([pair.handshake()?]))) });
+    table.row("X25519MLKEM768: a server's handshake", cells.collect()).map(drop)
 }
 
-impl Contender {
+impl Pair {
     /// The client has only `group`.
     fn new(lab: &Lab, name: &'static str, provider: CryptoProvider, group: Group) -> Result<Self> {
         let pem = lab.certificate(Certificate::Ecdsa);
