@@ -6,6 +6,7 @@
 use crate::contract::Problem;
 use alloc::{string::String, vec::Vec};
 use base64ct::{Base64, Encoding};
+use latkex_kernels::secret::SecretVec;
 use zeroize::Zeroizing;
 
 const DASHES: &str = "-----";
@@ -74,16 +75,17 @@ fn split_label(text: &str) -> Option<(String, &str)> {
 }
 
 /// A block's bytes. Its lines may have any length, and white space may be anywhere.
-pub(super) fn decode(body: &str) -> Result<Zeroizing<Vec<u8>>, Problem> {
-    let mut digits = Zeroizing::new(Vec::with_capacity(body.len()));
-    digits.extend(body.bytes().filter(|&byte| byte > b' '));
+pub(super) fn decode(body: &str) -> Result<SecretVec, Problem> {
+    // With room for all, the digits never move, which would leave a copy.
+    let mut digits = SecretVec(Vec::with_capacity(body.len()));
+    for line in body.as_bytes().split(|&byte| byte <= b' ') {
+        digits.0.extend_from_slice(line);
+    }
 
-    let mut bytes = Zeroizing::new(alloc::vec![0; digits.len()]);
-    let decoded = Base64::decode(&*digits, &mut bytes)
+    let mut scratch = SecretVec::zeroed(digits.len());
+    let decoded = Base64::decode(&digits[..], &mut scratch)
         .map_err(|_| Problem::Malformed("its PEM block lacks a character, or has one that is not Base64"))?;
-    let length = decoded.len();
-    bytes.truncate(length);
-    Ok(bytes)
+    Ok(SecretVec(decoded.into()))
 }
 
 /// One block. The string never moves, so it leaves no copy.

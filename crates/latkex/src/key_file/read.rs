@@ -7,9 +7,9 @@ use super::{algorithm, pem, public, secret};
 use crate::catalogue::rows::X_WING;
 use crate::contract::{Error, LONGEST_FILE, Problem};
 use crate::public_key::ParsedPublicKey;
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
 use latkex_kernels::guard::{Depth, try_guarded};
-use zeroize::Zeroizing;
+use latkex_kernels::secret::SecretVec;
 
 /// Reads the key in the first of `roles` that the file has.
 pub(super) fn read_as(contents: &[u8], wanted: Option<Encoding>, roles: &[Role]) -> Result<KeyFile, Error> {
@@ -106,10 +106,10 @@ impl Block<'_> {
         Ok((key, form))
     }
 
-    fn bytes(&self) -> Result<Zeroizing<Vec<u8>>, Problem> {
+    fn bytes(&self) -> Result<SecretVec, Problem> {
         match self.body {
             Body::Base64(text) => pem::decode(text),
-            Body::Binary(bytes) => Ok(Zeroizing::new(bytes.into())),
+            Body::Binary(bytes) => Ok(SecretVec(bytes.into())),
         }
     }
 }

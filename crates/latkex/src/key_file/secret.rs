@@ -10,7 +10,7 @@ use crate::secret_key::SecretKey;
 use alloc::{string::String, vec::Vec};
 use latkex_kernels::checker::classify;
 use latkex_kernels::guard::{Depth, guarded};
-use latkex_kernels::secret::{declassify_choice, equal};
+use latkex_kernels::secret::{SecretVec, declassify_choice, equal};
 use pkcs8::PrivateKeyInfoRef;
 use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
 use pkcs8::der::{self, Decode, Encode, Reader, SliceReader, Tag, TagNumber, Tagged};
@@ -118,7 +118,7 @@ fn from_both(kem: &Kem, seed: &[u8], expanded: &[u8]) -> Result<SecretKey, Error
 
 fn from_expanded(kem: &Kem, expanded: &[u8]) -> Result<SecretKey, Error> {
     // Only now is it known which of the file's bytes are the secret.
-    let mut secret = Zeroizing::new(expanded.to_vec());
+    let mut secret = SecretVec(expanded.to_vec());
     classify(&mut secret);
     SecretKey::from_bytes(kem, &secret)
 }

@@ -11,7 +11,6 @@ use latkex::key_file::{Form, KeyFile, LONGEST_FILE, Problem, Wanted};
 use latkex::{Error, Kem, ParsedPublicKey, SecretKey};
 use latkex_kernels::buffer;
 use latkex_kernels::secret::SecretVec;
-use zeroize::Zeroizing;
 
 use super::{parse_reusable_scheme, warn_if_not_standard};
 use crate::file::is_standard_stream;
@@ -136,10 +135,10 @@ pub fn refusal(path: &Path, cause: impl Display) -> Failure {
 }
 
 /// At most one byte more than a key file may have.
-fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>, Failure> {
-    // The buffer never grows, which would leave a copy.
-    let mut contents = Zeroizing::new(Vec::with_capacity(LONGEST_FILE + 1));
-    let fill = |source: File| source.take(LONGEST_FILE as u64 + 1).read_to_end(&mut contents);
+fn read(path: &Path) -> Result<SecretVec, Failure> {
+    // The buffer never grows, which would leave a copy. Only what was read is wiped, so the rest is never touched.
+    let mut contents = SecretVec(Vec::with_capacity(LONGEST_FILE + 1));
+    let fill = |source: File| source.take(LONGEST_FILE as u64 + 1).read_to_end(&mut contents.0);
     open(path).and_then(fill).context(cannot_read(path))?;
     Ok(contents)
 }
