@@ -18,7 +18,7 @@ const TARGETS: [(&str, f64, f64); 5] = [
     ("X25519", 1.02, 1.00),
 ];
 
-/// Two starts of one server differ by a percent or so, as their memory is laid out differently.
+/// Two starts of one server differ by up to a tenth, as their memory is laid out differently.
 const STARTS: u32 = 6;
 const ROUND: Duration = Duration::from_millis(60);
 
