@@ -17,7 +17,7 @@ const SELF_CONTAINED: &[&str] = &["charts", "help", "--help", "-h", "x-wing", "x
 const WOLFSSL_SYS: &str = "wolfssl-sys@=5.3.0";
 /// With `cache-a`, a secret key keeps its matrix, as ours does. With Ed25519, X25519's public keys come from a table.
 const WOLFSSL_OPTIONS: &str = "--enable-cryptonly --enable-experimental --enable-curve25519 --enable-ed25519 \
-    --enable-mlkem=yes,cache-a --enable-frodokem --enable-frodokem-aes \
+    --enable-mlkem=yes,cache-a --enable-frodokem --enable-frodokem-aes --enable-frodokem-ephemeral \
     --disable-shared --enable-static --with-pic --disable-examples --disable-crypttests";
 const WOLFSSL_ASSEMBLY: &str =
     if cfg!(target_arch = "x86_64") { "--enable-intelasm --enable-aesni" } else { "--enable-armasm" };

@@ -75,10 +75,9 @@ pub fn of(kem: &Kem, wolfssl: &WolfSsl) -> Result<Vec<Peer>> {
             ("aws-lc-rs", hybrid(kem, AwsLcMlKem(&ML_KEM_1024), AwsLcCurve(&ECDH_P384))?),
         ],
         _ if kem.hybrid().is_some() => Vec::new(),
-        name if name.starts_with("FrodoKEM") => {
+        name if name.contains("FrodoKEM") => {
             vec![("wolfSSL", wolfssl_alone()?), ("frodo-kem", frodo_kem(name.parse()?))]
         }
-        name if name.starts_with("eFrodoKEM") => vec![("frodo-kem", frodo_kem(name.parse()?))],
         _ => Vec::new(),
     };
     peers.retain(|(by, _)| latkex::backend() != "portable" || *by == "ml-kem");

@@ -85,12 +85,20 @@ static int encapsulate_x25519(const Scheme *scheme, const byte *public, byte *sh
     {sizeof(FrodoKemKey), WC_FRODOKEM_##set##_PUBLIC_KEY_SIZE, WC_FRODOKEM_##set##_CIPHER_TEXT_SIZE,         \
      WC_FRODOKEM_##set##_LENSEC, FUNCTIONS(FrodoKemKey), "FrodoKEM-" #set "-" #matrix,                       \
      WC_FRODOKEM_##set##_##matrix, WC_FRODOKEM_##set##_MAKEKEY_RAND_SZ, WC_FRODOKEM_##set##_ENC_RAND_SZ}
+/* It has no salt, and its seed for the noise is only as long as its shared secret. */
+#define EFRODO_KEM(set, matrix)                                                                              \
+    {sizeof(FrodoKemKey), WC_FRODOKEM_##set##_PUBLIC_KEY_SIZE,                                               \
+     FRODOKEM_CT_SZ(WC_FRODOKEM_##set##_N, WC_FRODOKEM_##set##_D, 0), WC_FRODOKEM_##set##_LENSEC,            \
+     FUNCTIONS(FrodoKemKey), "eFrodoKEM-" #set "-" #matrix, WC_EFRODOKEM_##set##_##matrix,                   \
+     2 * WC_FRODOKEM_##set##_LENSEC + FRODOKEM_SEEDA_SZ, WC_FRODOKEM_##set##_LENSEC}
 
 static const Scheme SCHEMES[] = {
     {X25519_LEN, X25519_LEN, X25519_LEN, X25519_LEN, FUNCTIONS(x25519), "X25519"},
-    ML_KEM(512),           ML_KEM(768),           ML_KEM(1024),
-    FRODO_KEM(640, AES),   FRODO_KEM(976, AES),   FRODO_KEM(1344, AES),
-    FRODO_KEM(640, SHAKE), FRODO_KEM(976, SHAKE), FRODO_KEM(1344, SHAKE),
+    ML_KEM(512),            ML_KEM(768),            ML_KEM(1024),
+    FRODO_KEM(640, AES),    FRODO_KEM(976, AES),    FRODO_KEM(1344, AES),
+    FRODO_KEM(640, SHAKE),  FRODO_KEM(976, SHAKE),  FRODO_KEM(1344, SHAKE),
+    EFRODO_KEM(640, AES),   EFRODO_KEM(976, AES),   EFRODO_KEM(1344, AES),
+    EFRODO_KEM(640, SHAKE), EFRODO_KEM(976, SHAKE), EFRODO_KEM(1344, SHAKE),
 };
 
 const Scheme *scheme_named(const char *name) {
