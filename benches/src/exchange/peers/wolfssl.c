@@ -1,15 +1,18 @@
 /* wolfSSL's key exchanges, from bytes to bytes, for wolfssl.rs. Each is used in its fastest way: with randomness from
  * getrandom instead of its DRBG, and for X25519 with bare scalars instead of key objects. */
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 
 #include <wolfssl/options.h>
 
 #include <wolfssl/wolfcrypt/curve25519.h>
+#include <wolfssl/wolfcrypt/memory.h>
 #include <wolfssl/wolfcrypt/wc_frodokem.h>
 #include <wolfssl/wolfcrypt/wc_mlkem.h>
 
+#define CACHE_LINE 64
 #define MAX_RANDOM_LEN 128
 #define X25519_LEN 32
 
@@ -40,7 +43,7 @@ static int draw(byte *random, int len) {
     }                                                                                                         \
     static int encapsulate_##Key(const Scheme *scheme, const byte *public, byte *ciphertext, byte *shared) {  \
         byte random[MAX_RANDOM_LEN];                                                                          \
-        Key key;                                                                                              \
+        _Alignas(CACHE_LINE) Key key;                                                                         \
         return draw(random, scheme->encapsulation_random_len)                                                 \
             || wc_##Key##_Init(&key, scheme->type, NULL, INVALID_DEVID)                                       \
             || wc_##Key##_DecodePublicKey(&key, public, scheme->public_len)                                   \
@@ -101,7 +104,13 @@ static const Scheme SCHEMES[] = {
     EFRODO_KEM(640, SHAKE), EFRODO_KEM(976, SHAKE), EFRODO_KEM(1344, SHAKE),
 };
 
+/* Its FrodoKEM-AES is a tenth faster in memory that starts on a cache line, which malloc's does only by luck. */
+static void *allocate_lines(size_t len) {
+    return aligned_alloc(CACHE_LINE, (len + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE);
+}
+
 const Scheme *scheme_named(const char *name) {
+    wolfSSL_SetAllocators(allocate_lines, free, realloc);
     for (size_t i = 0; i < sizeof SCHEMES / sizeof *SCHEMES; i++) {
         if (strcmp(SCHEMES[i].name, name) == 0) return &SCHEMES[i];
     }

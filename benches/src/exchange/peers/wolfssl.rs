@@ -26,8 +26,11 @@ struct Scheme {
     decapsulate: unsafe extern "C" fn(*const Self, key: *mut Block, ciphertext: *const u8, shared: *mut u8) -> c_int,
 }
 
-/// Keys lie in these, which are aligned as `malloc` aligns.
-type Block = MaybeUninit<u128>;
+#[repr(align(64))]
+pub struct CacheLine(#[allow(dead_code, reason = "C reads it")] [u8; 64]);
+
+/// Keys lie in these.
+type Block = MaybeUninit<CacheLine>;
 
 /// A scheme of the loaded library. It is a pointer, because C reads more fields than Rust knows of.
 #[derive(Clone, Copy)]
