@@ -14,6 +14,7 @@
 //! ```
 
 mod deferred;
+mod lane_set;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 #[cfg(any(target_arch = "x86_64", test))]
@@ -28,12 +29,16 @@ use crate::Backend;
 #[cfg(any(target_arch = "x86_64", test))]
 use crate::backend::Isa;
 use bytemuck::must_cast_ref;
-use states::{Consecutive, States, only_one};
+use lane_set::LaneSet;
+use states::{Consecutive, States};
 
 pub use deferred::Deferred;
 
 /// The words of a state.
 const WORDS: usize = 25;
+
+/// The length of most seeds.
+const SEED_LEN: usize = 32;
 
 type Single = Consecutive<1>;
 
@@ -59,28 +64,19 @@ pub const SHA3_512: Function = Function { rate: 72, suffix: 0x06 };
 pub struct Job<'a> {
     function: Function,
     input: [&'a [u8]; 2],
-    phase: Phase,
     output: &'a mut [u8],
-}
-
-/// A whole word, as is every field of a job: copying a job just after a narrower store would stall.
-#[derive(PartialEq)]
-#[repr(usize)]
-enum Phase {
-    Absorbing,
-    Squeezing,
 }
 
 impl Function {
     /// A job that will fill `output` with the hash of `first ‖ second`.
     #[inline]
     pub fn job<'a>(self, first: &'a [u8], second: &'a [u8], output: &'a mut [u8]) -> Job<'a> {
-        Job { function: self, input: [first, second], phase: Phase::Absorbing, output }
+        Job { function: self, input: [first, second], output }
     }
 
     /// Fills `output` with the hash of `first ‖ second`.
     pub fn hash(self, backend: Backend, first: &[u8], second: &[u8], output: &mut [u8]) {
-        self.stream(backend, first, second).read(output);
+        self.job(first, second, output).finish(backend, Single::ZERO);
     }
 
     /// The hash of `first ‖ second`, for a reader that takes it in pieces or cannot know how much it needs.
@@ -95,52 +91,93 @@ impl Function {
 impl<'a> Job<'a> {
     /// Absorbs everything, and leaves the last permutation to whoever squeezes.
     fn absorb(&mut self, backend: Backend, state: &mut Single) {
-        self.absorb_block(state, 0);
-        while self.phase == Phase::Absorbing {
+        while !self.absorb_block(|index, word| state.0[0][index] ^= word) {
             state.permute(backend, [true]);
-            self.absorb_block(state, 0);
         }
     }
 
-    /// Adds the next block to the state, padded if it is the last. After that, does nothing.
+    /// Takes the next block, and returns whether it was the last, which is padded. `add` XORs a word into the state's
+    /// word of that index.
     #[inline(always)]
-    fn absorb_block<const N: usize>(&mut self, states: &mut impl States<N>, lane: usize) {
-        if self.phase == Phase::Squeezing {
-            return;
+    fn absorb_block(&mut self, mut add: impl FnMut(usize, u64)) -> bool {
+        let Function { rate, suffix } = self.function;
+        match self.input {
+            // The usual short job: a seed and an index.
+            [seed, index] if seed.len() == SEED_LEN && index.len() < 8 => {
+                for (i, &word) in seed.as_chunks().0.iter().enumerate() {
+                    add(i, u64::from_le_bytes(word));
+                }
+                add(SEED_LEN / 8, partial_word(index) | suffix << (8 * index.len()));
+            }
+            _ if self.has_whole_block() => {
+                for (i, &word) in (0..WORDS).zip(self.take_whole_block().as_chunks().0) {
+                    add(i, u64::from_le_bytes(word));
+                }
+                return false;
+            }
+            _ => {
+                let filled = self.absorb_bytes(&mut add);
+                if filled == rate {
+                    return false;
+                }
+                add(filled / 8, suffix << (filled % 8 * 8));
+            }
         }
+        // The end of pad10*1 (Algorithm 9).
+        add(rate / 8 - 1, 1 << 63);
+        true
+    }
+
+    /// Whether the next block lies in one piece, as most of a long job's do.
+    #[inline(always)]
+    fn has_whole_block(&self) -> bool {
+        self.input[0].len() >= self.function.rate
+    }
+
+    #[inline(always)]
+    fn take_whole_block(&mut self) -> &'a [u8] {
+        self.input[0].split_off(..self.function.rate).expect("the block is whole")
+    }
+
+    /// Takes up to a block from inputs of any length, and returns how many bytes that was.
+    #[inline(always)]
+    fn absorb_bytes(&mut self, add: &mut impl FnMut(usize, u64)) -> usize {
         let rate = self.function.rate;
         let mut filled = 0;
         for part in &mut self.input {
             let (now, later) = part.split_at(part.len().min(rate - filled));
-            // Single bytes up to the next word of the state, then whole words, then single bytes again.
+            // The bytes up to the next word of the state, then whole words, then the bytes that are left.
             let (head, body) = now.split_at(now.len().min(filled.wrapping_neg() % 8));
             let (words, tail) = body.as_chunks();
-            absorb_bytes(states, lane, filled, head);
+            if !head.is_empty() {
+                add(filled / 8, partial_word(head) << (filled % 8 * 8));
+            }
             for (index, &word) in (filled.div_ceil(8)..WORDS).zip(words) {
-                *states.word(lane, index) ^= u64::from_le_bytes(word);
+                add(index, u64::from_le_bytes(word));
             }
             filled += now.len();
+            if !tail.is_empty() {
+                add(filled / 8, partial_word(tail));
+            }
             *part = later;
-            absorb_bytes(states, lane, filled - tail.len(), tail);
         }
-        if filled < rate {
-            // pad10*1 (Algorithm 9).
-            *states.word(lane, filled / 8) ^= self.function.suffix << (filled % 8 * 8);
-            *states.word(lane, rate / 8 - 1) ^= 1 << 63;
-            self.phase = Phase::Squeezing;
+        if self.input[0].is_empty() {
+            self.input.swap(0, 1);
         }
+        filled
     }
 
-    /// Takes the room for the next block of output. It is empty until the input is absorbed.
+    /// Takes the room for the next block of output.
     #[inline(always)]
     fn next_output(&mut self) -> &'a mut [u8] {
-        let length = if self.phase == Phase::Absorbing { 0 } else { self.output.len().min(self.function.rate) };
+        let length = self.output.len().min(self.function.rate);
         let (now, later) = core::mem::take(&mut self.output).split_at_mut(length);
         self.output = later;
         now
     }
 
     /// Does the rest of the job on a state of its own.
+    #[inline(always)]
     fn finish(&mut self, backend: Backend, state: Single) {
         let mut stream = Stream { backend, state, rate: self.function.rate };
         self.absorb(backend, &mut stream.state);
@@ -148,12 +185,10 @@ impl<'a> Job<'a> {
     }
 }
 
-/// Adds bytes to the state, from its byte `position` on.
+/// Fewer than eight bytes, as the low ones of a word.
 #[inline(always)]
-fn absorb_bytes<const N: usize>(states: &mut impl States<N>, lane: usize, position: usize, bytes: &[u8]) {
-    for (at, &byte) in (position..).zip(bytes) {
-        *states.word(lane, at / 8) ^= u64::from(byte) << (at % 8 * 8);
-    }
+fn partial_word(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
 /// The output of one hash, to be read block by block. It is wiped when dropped.
@@ -181,8 +216,16 @@ impl Stream {
 
 /// Computes all the jobs. Each lane takes the next job as soon as it is free, so put long jobs first.
 pub fn run<'a>(backend: Backend, jobs: impl IntoIterator<Item = Job<'a>>) {
-    let mut jobs = jobs.into_iter().fuse();
-    run_queue(backend, &mut |slot| *slot = jobs.next());
+    let mut jobs = jobs.into_iter();
+    run_queue(backend, &mut |slots, free| {
+        let mut unfilled = free;
+        // Internal iteration, which runs each part of a chain as a plain loop.
+        let _ = jobs.try_for_each(|job| {
+            slots[unfilled.next()?] = job;
+            (!unfilled.is_empty()).then_some(())
+        });
+        free.without(unfilled)
+    });
 }
 
 /// Calls a function that is generic over the lanes and the layout of states, with those of the back end.
@@ -204,8 +247,8 @@ macro_rules! with_layout {
     };
 }
 
-/// Puts the next job, if there is one, in a lane's slot. Returning it instead would cost a copy that stalls.
-type Queue<'q, 'a> = &'q mut dyn FnMut(&mut Option<Job<'a>>);
+/// Puts the next jobs in the slots of some free lanes, and returns the lanes that got one.
+type Queue<'q, 'a> = &'q mut dyn FnMut(&mut [Job<'a>], LaneSet) -> LaneSet;
 
 fn run_queue(backend: Backend, queue: Queue) {
     with_layout!(run_in_lanes(backend, queue));
@@ -226,35 +269,41 @@ pub(crate) fn permute_repeatedly(backend: Backend, every_lane: bool, times: usiz
 fn run_in_lanes<const N: usize, S: States<N>>(backend: Backend, queue: Queue) {
     let mut states = S::ZERO;
     let states = &mut states;
-    let mut jobs: [Option<Job>; N] = [const { None }; N];
-    jobs.iter_mut().for_each(&mut *queue);
-    while jobs.iter().any(Option::is_some) {
-        let busy = jobs.each_ref().map(Option::is_some);
+    let jobs = &mut core::array::from_fn(|_| SHAKE128.job(&[], &[], &mut []));
+    let mut busy = queue(jobs, LaneSet::first(N));
+    let mut absorbing = busy;
+    let mut may_be_more = busy == LaneSet::first(N);
+    while !busy.is_empty() {
         // A lane is idle only once the queue is empty, so a job that is alone stays alone.
         if S::SINGLE_IS_FASTER
-            && let Ok(lane) = only_one(&busy)
-            && let Some(job) = &mut jobs[lane]
+            && let Some(lane) = busy.only_one()
         {
-            return job.finish(backend, Consecutive([core::array::from_fn(|index| *states.word(lane, index))]));
-        }
-        let mut outputs: [&mut [u8]; N] = core::array::from_fn(|_| Default::default());
-        for (lane, slot) in jobs.iter_mut().enumerate() {
-            let Some(job) = slot else { continue };
-            job.absorb_block(states, lane);
-            outputs[lane] = job.next_output();
-        }
-        states.permute(backend, busy);
-        states.squeeze(backend, &mut outputs);
-
-        let mut starting = [false; N];
-        for (lane, slot) in jobs.iter_mut().enumerate() {
-            if slot.as_ref().is_some_and(|job| job.output.is_empty()) {
-                queue(slot);
-                starting[lane] = slot.is_some();
+            let job = &mut jobs[lane];
+            let state = Consecutive([core::array::from_fn(|index| *states.word(lane, index))]);
+            let mut stream = Stream { backend, state, rate: job.function.rate };
+            if !absorbing.is_empty() {
+                job.absorb(backend, &mut stream.state);
             }
+            return stream.read(job.output);
         }
-        if starting != [false; N] {
-            states.clear(backend, starting);
+        if absorbing == busy {
+            states.run_ahead(backend, jobs, busy);
+        }
+        if !absorbing.is_empty() {
+            absorbing = absorbing.without(states.absorb(backend, jobs, absorbing));
+        }
+        states.permute(backend, core::array::from_fn(|lane| busy.contains(lane)));
+        if absorbing == busy {
+            continue;
+        }
+        let finished = states.squeeze(backend, jobs, busy.without(absorbing));
+        busy = busy.without(finished);
+        if may_be_more && !finished.is_empty() {
+            let started = queue(jobs, finished);
+            states.clear(backend, started);
+            busy = busy.with(started);
+            absorbing = absorbing.with(started);
+            may_be_more = started == finished;
         }
     }
 }
@@ -274,6 +323,30 @@ mod tests {
             _ => output = sha3::Sha3_512::digest(input).to_vec(),
         }
         output
+    }
+
+    /// Seeds with short indices and long jobs that end up alone each have a path of their own.
+    #[test]
+    fn long_hashes_beside_any_number_of_seeds_match_the_sha3_crate() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let data: Vec<u8> = (0..1700).map(|_| rng.u8(..)).collect();
+        for (backend, round) in Backend::available().flat_map(|backend| (0..200).map(move |round| (backend, round))) {
+            let long =
+                [(SHAKE256, 32, 136 * (round % 12) + 32 * (round % 2), 32), (SHA3_256, rng.usize(..1600), 0, 32)];
+            let short = (0..round % 20).map(|i| ([SHAKE128, SHAKE256][i / 9 % 2], 32, i % 9, [504, 128, 191][i % 3]));
+            let mut cases: Vec<_> = (long.into_iter().skip(round % 3).chain(short).enumerate())
+                .map(|(i, (function, first, second, size))| {
+                    (function, &data[i..][..first + second], first, vec![0; size])
+                })
+                .collect();
+            run(
+                backend,
+                cases.iter_mut().map(|(function, input, cut, out)| function.job(&input[..*cut], &input[*cut..], out)),
+            );
+            for (function, input, _, output) in cases {
+                assert_eq!(output, expected(function, input, output.len()), "{backend:?} {round}");
+            }
+        }
     }
 
     #[test]

@@ -4,13 +4,11 @@
 //! vectors, the permutation is our [`rounds`](super::rounds) instead, and `x86.rs` has another layout for several
 //! states. On AArch64 without the SHA-3 extension, it is that of `neon/`.
 
-use super::WORDS;
+use super::{Job, LaneSet, WORDS};
 use crate::Backend;
 use crate::secret::wipe;
+use bytemuck::must_cast_slice;
 use keccak::{BackendClosure, Keccak};
-
-/// Output is copied four words at a time, and the longest block has 21.
-pub(super) const MOST_FOURS: usize = 5;
 
 /// `N` states, each in its lane. They are wiped when dropped.
 pub(super) trait States<const N: usize>: Sized {
@@ -20,41 +18,21 @@ pub(super) trait States<const N: usize>: Sized {
 
     fn word(&mut self, lane: usize, index: usize) -> &mut u64;
 
+    /// Adds the next block of each lane's job to its state. Returns the lanes in which that was the last.
+    fn absorb(&mut self, backend: Backend, jobs: &mut [Job; N], lanes: LaneSet) -> LaneSet;
+
+    /// While all the `busy` lanes are absorbing, takes any number of turns that this layout has a quicker way for.
+    #[inline(always)]
+    fn run_ahead(&mut self, _: Backend, _: &mut [Job; N], _busy: LaneSet) {}
+
     /// Permutes the states that are `busy`, and perhaps the others.
     fn permute(&mut self, backend: Backend, busy: [bool; N]);
 
-    /// Fills each output, of at most a block, from the start of the state in its lane.
-    #[inline(always)]
-    fn squeeze(&mut self, _: Backend, outputs: &mut [&mut [u8]; N]) {
-        for (lane, output) in outputs.iter_mut().enumerate() {
-            let (fours, _) = output.as_chunks_mut().0.as_chunks_mut::<4>();
-            for (four, words) in (0..MOST_FOURS).zip(fours) {
-                *words = [0, 1, 2, 3].map(|i| self.word(lane, 4 * four + i).to_le_bytes());
-            }
-            self.squeeze_rest(lane, output);
-        }
-    }
+    /// Gives each lane's job its next block of output. Returns the lanes in which that was the last.
+    fn squeeze(&mut self, backend: Backend, jobs: &mut [Job; N], lanes: LaneSet) -> LaneSet;
 
-    /// The end of an output, after its last four whole words: single words, and then what is left of one.
-    #[inline(always)]
-    fn squeeze_rest(&mut self, lane: usize, output: &mut [u8]) {
-        let length = output.len();
-        let (words, tail) = output[length / 32 * 32..].as_chunks_mut();
-        for (index, word) in (length / 32 * 4..WORDS).zip(words) {
-            *word = self.word(lane, index).to_le_bytes();
-        }
-        if !tail.is_empty() {
-            tail.copy_from_slice(&self.word(lane, length / 8).to_le_bytes()[..tail.len()]);
-        }
-    }
-
-    /// Sets the states in the chosen lanes to zero.
-    #[inline(always)]
-    fn clear(&mut self, _: Backend, chosen: [bool; N]) {
-        for lane in (0..N).filter(|&lane| chosen[lane]) {
-            (0..WORDS).for_each(|index| *self.word(lane, index) = 0);
-        }
-    }
+    /// Sets the states in these lanes to zero.
+    fn clear(&mut self, backend: Backend, lanes: LaneSet);
 }
 
 /// States one after another.
@@ -68,6 +46,15 @@ impl<const N: usize> States<N> for Consecutive<N> {
         &mut self.0[lane][index]
     }
 
+    #[inline(always)]
+    fn absorb(&mut self, _: Backend, jobs: &mut [Job; N], lanes: LaneSet) -> LaneSet {
+        let mut ended = LaneSet::EMPTY;
+        for lane in lanes {
+            ended.insert_if(jobs[lane].absorb_block(|index, word| self.0[lane][index] ^= word), lane);
+        }
+        ended
+    }
+
     #[allow(unused_variables)]
     fn permute(&mut self, backend: Backend, busy: [bool; N]) {
         #[cfg(any(target_arch = "x86_64", test))]
@@ -79,6 +66,24 @@ impl<const N: usize> States<N> for Consecutive<N> {
             return super::neon::permute_busy(&mut self.0, busy);
         }
         Keccak::new().with_backend(ByCrate { states: &mut self.0, busy: &busy });
+    }
+
+    #[inline(always)]
+    fn squeeze(&mut self, _: Backend, jobs: &mut [Job; N], lanes: LaneSet) -> LaneSet {
+        let mut ended = LaneSet::EMPTY;
+        for lane in lanes {
+            let output = jobs[lane].next_output();
+            output.copy_from_slice(&must_cast_slice(&self.0[lane])[..output.len()]);
+            ended.insert_if(jobs[lane].output.is_empty(), lane);
+        }
+        ended
+    }
+
+    #[inline(always)]
+    fn clear(&mut self, _: Backend, lanes: LaneSet) {
+        for lane in lanes {
+            self.0[lane] = [0; WORDS];
+        }
     }
 }
 
@@ -109,7 +114,7 @@ impl BackendClosure for ByCrate<'_> {
 }
 
 /// The one busy lane, or else their number.
-pub(super) fn only_one(busy: &[bool]) -> Result<usize, usize> {
+fn only_one(busy: &[bool]) -> Result<usize, usize> {
     let count = busy.iter().filter(|&&busy| busy).count();
     busy.iter().position(|&busy| busy).filter(|_| count == 1).ok_or(count)
 }
