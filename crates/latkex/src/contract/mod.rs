@@ -17,5 +17,5 @@ pub use frodo_parameters::Parameters as FrodoParameters;
 #[cfg(feature = "key-files")]
 pub use key_file_problem::{LONGEST_FILE, Problem};
 pub use random::Replay;
-pub(crate) use random::{Generator, Random};
-pub(crate) use scheme::{Decapsulator, Encapsulator, Initiator, Scheme, Sizes, StoredSizes};
+pub(crate) use random::{DrawnAhead, Generator, Random};
+pub(crate) use scheme::{Decapsulator, Draws, Encapsulator, Initiator, Scheme, Sizes, StoredSizes};

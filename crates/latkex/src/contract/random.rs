@@ -2,6 +2,7 @@
 
 use super::error::Error;
 use alloc::string::ToString;
+use core::ops::Range;
 use latkex_kernels::checker::classify;
 use latkex_kernels::secret::SecretBytes;
 use latkex_kernels::{Backend, NoiseSource};
@@ -32,6 +33,39 @@ impl<R: TryCryptoRng + ?Sized> Random for Generator<'_, R> {
     fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error> {
         self.0.try_fill_bytes(bytes).map_err(|error| Error::Randomness(error.to_string()))?;
         classify(bytes);
+        Ok(())
+    }
+}
+
+/// The most that is drawn ahead: ML-KEM's seed and a scalar of P-384.
+const MOST_AHEAD: usize = 64 + 48;
+
+/// Serves several draws of one operation with one call of the source, which may be a system call.
+pub(crate) struct DrawnAhead<'a> {
+    source: &'a mut dyn Random,
+    bytes: SecretBytes<MOST_AHEAD>,
+    unused: Range<usize>,
+}
+
+impl<'a> DrawnAhead<'a> {
+    /// Its first draw takes `length` bytes from `source`, which the operation must be sure to need. So the source gives
+    /// the same bytes for the same purposes as it would without this.
+    pub(crate) fn new(source: &'a mut dyn Random, length: usize) -> Self {
+        Self { source, bytes: SecretBytes::ZERO, unused: 0..length }
+    }
+}
+
+impl Random for DrawnAhead<'_> {
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error> {
+        if self.unused.is_empty() {
+            return self.source.fill(bytes);
+        }
+        let unused = &mut self.bytes[self.unused.clone()];
+        if self.unused.start == 0 {
+            self.source.fill(unused)?;
+        }
+        bytes.copy_from_slice(&unused[..bytes.len()]);
+        self.unused.start += bytes.len();
         Ok(())
     }
 }

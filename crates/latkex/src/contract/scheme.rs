@@ -29,6 +29,13 @@ pub(crate) struct StoredSizes {
     pub(crate) full: usize,
 }
 
+/// The random bytes that each operation takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Draws {
+    pub(crate) generate: usize,
+    pub(crate) encapsulate: usize,
+}
+
 /// A key encapsulation mechanism with its parameters.
 pub(crate) trait Scheme: Any + Send + Sync {
     fn sizes(&self) -> Sizes;
@@ -37,6 +44,11 @@ pub(crate) trait Scheme: Any + Send + Sync {
 
     /// The stack that its deepest operation takes.
     fn depth(&self) -> Depth;
+
+    /// For a scheme whose operations always draw the same few bytes, so that a hybrid can draw its own with them.
+    fn draws(&self) -> Option<Draws> {
+        None
+    }
 
     /// Writes a new public key, and gives its secret.
     fn generate(

@@ -1,7 +1,7 @@
 //! A curve joined to any lattice scheme, as TLS does it: messages and secrets are plain concatenations.
 
 use crate::contract::{Curve, Decapsulator, Encapsulator, Error, Initiator, Input, Parameters, Random};
-use crate::contract::{Scheme, Sizes};
+use crate::contract::{DrawnAhead, Scheme, Sizes};
 use alloc::{boxed::Box, vec::Vec};
 use core::ops::Range;
 use latkex_kernels::Backend;
@@ -71,6 +71,11 @@ impl Pairing {
         }
     }
 
+    /// Joins the lattice's draw, if its length is known, with that of the first scalar.
+    fn in_one_draw<'a>(&self, random: &'a mut dyn Random, lattice_len: Option<usize>) -> DrawnAhead<'a> {
+        DrawnAhead::new(random, lattice_len.map_or(0, |length| length + self.curve.kernel().secret_len()))
+    }
+
     /// `generate_lattice` writes the lattice's half of the public key.
     fn generate_by(
         &self,
@@ -79,6 +84,7 @@ impl Pairing {
         public: &mut [u8],
         generate_lattice: impl FnOnce(&mut dyn Random, &mut [u8]) -> Result<Box<dyn Decapsulator>, Error>,
     ) -> Result<Box<dyn Decapsulator>, Error> {
+        let random = &mut self.in_one_draw(random, self.lattice.draws().map(|draws| draws.generate));
         let halves = self.message_halves(public);
         let lattice = WipedBox::new(generate_lattice(random, &mut public[halves.lattice])?);
         let curve = CurveSecret::generate(self.curve, backend, random, &mut public[halves.curve])?;
@@ -95,6 +101,7 @@ impl Pairing {
         shared: &mut [u8],
         encapsulate_lattice: impl FnOnce(&mut dyn Random, &mut [u8], &mut [u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        let random = &mut self.in_one_draw(random, self.lattice.draws().map(|draws| draws.encapsulate));
         let in_ciphertext = self.message_halves(ciphertext);
         let in_secret = self.secret_halves(shared);
         encapsulate_lattice(random, &mut ciphertext[in_ciphertext.lattice], &mut shared[in_secret.lattice])?;

@@ -1,6 +1,9 @@
 //! Names, sizes and code points, which are a contract, and what holds for every scheme.
 
 use crate::{Seeded, exchange, kem};
+use core::convert::Infallible;
+use latkex::hazmat::Replay;
+use latkex::rand_core::{TryCryptoRng, TryRng};
 use latkex::{Curve, Error, Kem, Status};
 use std::collections::HashSet;
 
@@ -116,6 +119,45 @@ fn a_hybrid_is_its_two_parts_in_the_order_of_tls() {
         let classical = secret.decapsulate_classical(&ciphertext[at..][..parts.curve.share_len()]).unwrap();
         assert_eq!(classical.as_ref(), &sent.as_ref()[secret_at..][..if parts.curve == Curve::P384 { 48 } else { 32 }]);
     }
+}
+
+/// Notes the length of each draw.
+struct Counted(Seeded, Vec<usize>);
+
+impl TryRng for Counted {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        unreachable!("schemes draw bytes")
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        unreachable!("schemes draw bytes")
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        self.1.push(bytes.len());
+        self.0.try_fill_bytes(bytes)
+    }
+}
+
+impl TryCryptoRng for Counted {}
+
+#[test]
+fn a_hybrid_of_ml_kem_draws_once_for_both_parts() {
+    for (name, scalar) in [("X25519MLKEM768", 32), ("SecP256r1MLKEM768", 32), ("SecP384r1MLKEM1024", 48)] {
+        let (kem, rng) = (kem(name), &mut Counted(Seeded::new("once"), Vec::new()));
+        let (_, public) = kem.generate_with_rng(rng).unwrap();
+        kem.encapsulate_with_rng(public.as_ref(), rng).unwrap();
+        assert_eq!(rng.1, [64 + scalar, 32 + scalar], "{name}");
+    }
+}
+
+#[test]
+fn a_scalar_out_of_range_is_drawn_again_after_the_joint_draw() {
+    let kem = kem("SecP256r1MLKEM768");
+    let public_from = |bytes: &[&[u8]]| kem.generate_with_rng(&mut Replay::new(&bytes.concat())).unwrap().1;
+    assert_eq!(public_from(&[&[1; 64], &[0xff; 32], &[2; 32]]), public_from(&[&[1; 64], &[2; 32]]));
 }
 
 #[test]

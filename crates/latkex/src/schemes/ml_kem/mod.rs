@@ -14,7 +14,7 @@ mod pke;
 mod sample;
 
 use crate::contract::{Decapsulator, Encapsulator, Error, Input, Parameters, Random};
-use crate::contract::{Scheme, Sizes, StoredSizes};
+use crate::contract::{Draws, Scheme, Sizes, StoredSizes};
 use alloc::boxed::Box;
 use keys::{DecapsulationKey, EncapsulationKey};
 use latkex_kernels::guard::Depth;
@@ -39,6 +39,10 @@ impl<const K: usize> Scheme for MlKem<K> {
             3 => depth!(25, cortex_m4: 20),
             _ => depth!(33),
         }
+    }
+
+    fn draws(&self) -> Option<Draws> {
+        Some(Draws { generate: 2 * SEED_LEN, encapsulate: SEED_LEN })
     }
 
     fn generate(
