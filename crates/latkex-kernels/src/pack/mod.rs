@@ -72,17 +72,22 @@ pub fn pack(backend: Backend, order: BitOrder, width: u32, values: &[i16], bytes
 pub fn unpack(backend: Backend, order: BitOrder, width: u32, bytes: &[u8], values: &mut [i16]) {
     assert!((1..=16).contains(&width) && bytes.len() == packed_len(width, values.len()));
     dispatch!(backend, |_V, W| {
+        // The last few blocks come from a copy with room after it. It is made first, or reading it would stall.
+        let mut tail = [0; TAIL];
+        let tail_start = bytes.len().saturating_sub(TAIL / 2);
+        match bytes.last_chunk::<{ TAIL / 2 }>() {
+            Some(last) => tail[..TAIL / 2].copy_from_slice(last),
+            None => tail[..bytes.len()].copy_from_slice(bytes),
+        }
         let codec = Codec::<W>::new(order, width);
         let mut values = values;
-        let mut bytes = bytes;
-        while values.len() >= W::LANES && bytes.len() >= codec.reach() {
-            values[..W::LANES].copy_from_slice(cast_slice(&[codec.read(bytes)]));
+        let mut rest = bytes;
+        while values.len() >= W::LANES && rest.len() >= codec.reach() {
+            values[..W::LANES].copy_from_slice(cast_slice(&[codec.read(rest)]));
             values = &mut values[W::LANES..];
-            bytes = &bytes[codec.step()..];
+            rest = &rest[codec.step()..];
         }
-        let mut tail = [0; TAIL];
-        let mut at = 0;
-        tail[..bytes.len()].copy_from_slice(bytes);
+        let mut at = bytes.len() - rest.len() - tail_start;
         while values.len() >= W::LANES {
             values[..W::LANES].copy_from_slice(cast_slice(&[codec.read(&tail[at..])]));
             values = &mut values[W::LANES..];
