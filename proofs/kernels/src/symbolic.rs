@@ -9,7 +9,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Shl, Shr, Sub};
 use scalar_prover::Polynomial;
 
 use crate::simd::quad::{Multiply52, Quad};
-use crate::unknowns::{as_lane, require_at_most, split, unknown, without_differences};
+use crate::unknowns::{as_lane, as_sum_of_names, require_at_most, split, unknown, without_differences};
 
 thread_local! {
     /// A quad must be `Copy`, so it holds only places in this list.
@@ -156,7 +156,8 @@ impl Quad for Symbolic {
     }
 
     fn mul32(self, other: Self) -> Self {
-        self.product(other, 32)
+        let [a, b] = [self, other].map(|factor| Self::from_fn(|lane| as_sum_of_names(factor.lane(lane))));
+        a.product(b, 32)
     }
 
     fn equal(self, other: Self) -> Self {

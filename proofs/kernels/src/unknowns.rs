@@ -87,6 +87,14 @@ pub fn without_differences(value: Polynomial) -> Polynomial {
     name
 }
 
+/// The same value, as the sum of two that were [named](without_differences) if it is one. Karatsuba's method multiplies
+/// such a sum, and its terms must then cancel with the products of the two.
+pub fn as_sum_of_names(value: Polynomial) -> Polynomial {
+    let sum =
+        |world: &World| world.names.iter().find_map(|(part, name)| Some(name + world.names.get(&(&value - part))?));
+    WORLD.with_borrow(sum).unwrap_or(value)
+}
+
 /// The value mod 2^bit, and the value over 2^bit.
 pub fn split(value: &Polynomial, bit: u32) -> [Polynomial; 2] {
     let key = (value.clone(), bit);

@@ -135,14 +135,14 @@ macro_rules! splats {
 }
 
 macro_rules! pinned {
-    ($feature:literal, $class:ident: $register:ty) => {
+    ($name:ident, $feature:literal, $class:ident: $register:ty) => {
         #[inline(always)]
-        fn pinned(self) -> Self {
+        fn $name(self) -> Self {
             #[inline]
             #[target_feature(enable = $feature)]
             fn pin(mut value: $register) -> $register {
                 // SAFETY: the assembly is only a comment.
-                unsafe { core::arch::asm!("/* {} */", inout($class) value, options(nostack, preserves_flags)) };
+                unsafe { core::arch::asm!("/* {:x} */", inout($class) value, options(nostack, preserves_flags)) };
                 value
             }
             Self(intrinsics!(pin(self.0)), PhantomData)
@@ -221,7 +221,7 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Wide for Ymm<LEVEL, C> {
         splat64(u64): _mm256_set1_epi64x;
     }
 
-    pinned!("avx", ymm_reg: __m256i);
+    pinned!(pinned, "avx", ymm_reg: __m256i);
 
     #[inline(always)]
     fn count_ones(self) -> Self {
@@ -230,6 +230,19 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Wide for Ymm<LEVEL, C> {
         let low_nibbles = Self::splat(0x0f0f);
         let bytes = table.shuffle8(self & low_nibbles) + table.shuffle8(self >> 4 & low_nibbles);
         Self(intrinsics!(_mm256_maddubs_epi16(bytes.0, _mm256_set1_epi8(1))), PhantomData)
+    }
+
+    #[inline(always)]
+    fn compress(self, mask: Self) -> Option<(Self, usize)> {
+        if LEVEL < AVX512 {
+            return None;
+        }
+        let kept = intrinsics!(_mm256_movepi16_mask(mask.0));
+        // Merging into the source spares AMD's CPUs a false dependency on the destination.
+        Some((
+            Self(intrinsics!(_mm256_mask_compress_epi16(self.0, kept, self.0)), PhantomData),
+            kept.count_ones() as usize,
+        ))
     }
 
     #[inline(always)]
@@ -272,19 +285,6 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Vector for Ymm<LEVEL, C> {
     fn halves(self) -> [[u8; 16]; 2] {
         let [low, high] = self.split();
         [must_cast(low), must_cast(high)]
-    }
-
-    #[inline(always)]
-    fn compress(self, mask: Self) -> Option<(Self, usize)> {
-        if LEVEL < AVX512 {
-            return None;
-        }
-        let kept = intrinsics!(_mm256_movepi16_mask(mask.0));
-        // Merging into the source spares AMD's CPUs a false dependency on the destination.
-        Some((
-            Self(intrinsics!(_mm256_mask_compress_epi16(self.0, kept, self.0)), PhantomData),
-            kept.count_ones() as usize,
-        ))
     }
 }
 

@@ -79,7 +79,7 @@ impl<C: Checked<AVX512>> Wide for Zmm<C> {
         splat64(u64): _mm512_set1_epi64;
     }
 
-    pinned!("avx512f", zmm_reg: __m512i);
+    pinned!(pinned, "avx512f", zmm_reg: __m512i);
 
     #[inline(always)]
     fn splat128(block: &[u8; 16]) -> Self {
@@ -115,6 +115,15 @@ impl<C: Checked<AVX512>> Wide for Zmm<C> {
     #[inline(always)]
     fn count_ones(self) -> Self {
         Self(intrinsics!(_mm512_popcnt_epi16(self.0)), PhantomData)
+    }
+
+    #[inline(always)]
+    fn compress(self, mask: Self) -> Option<(Self, usize)> {
+        let kept = intrinsics!(_mm512_movepi16_mask(mask.0));
+        Some((
+            Self(intrinsics!(_mm512_mask_compress_epi16(self.0, kept, self.0)), PhantomData),
+            kept.count_ones() as usize,
+        ))
     }
 
     #[inline(always)]

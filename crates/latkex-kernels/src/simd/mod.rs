@@ -24,6 +24,8 @@ pub(crate) mod portable;
 #[cfg(any(target_arch = "x86_64", test))]
 #[macro_use]
 pub(crate) mod quad;
+#[cfg(target_arch = "x86_64")]
+mod quad_pair_x86;
 #[cfg(test)]
 pub(crate) mod quad_plain;
 #[cfg(target_arch = "x86_64")]
@@ -174,6 +176,12 @@ pub(crate) trait Wide:
         self
     }
 
+    /// The lanes where a public `mask` is all ones, moved to the front, and their number: if one instruction does that.
+    #[inline(always)]
+    fn compress(self, _mask: Self) -> Option<(Self, usize)> {
+        None
+    }
+
     /// Negates the lanes where `mask` is all ones.
     #[inline(always)]
     fn negate_where(self, mask: Self) -> Self {
@@ -200,12 +208,6 @@ pub(crate) trait Vector: Wide {
 
     fn from_halves(low: &[u8; 16], high: &[u8; 16]) -> Self;
     fn halves(self) -> [[u8; 16]; 2];
-
-    /// The lanes where a public `mask` is all ones, moved to the front, and their number: if one instruction does that.
-    #[inline(always)]
-    fn compress(self, _mask: Self) -> Option<(Self, usize)> {
-        None
-    }
 
     /// Reads any 32 bytes as a vector.
     #[inline(always)]

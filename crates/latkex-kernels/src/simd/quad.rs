@@ -14,6 +14,18 @@ macro_rules! unroll {
     };
 }
 
+/// Methods of a [`Pairable::Pair`], as those of its halves.
+macro_rules! by_halves {
+    ($half:ty: $($name:ident($($operand:ident),*))+) => {$(
+        #[inline(always)]
+        fn $name(self $(, $operand: Self)*) -> Self {
+            let [first, second] = <$half>::halves(self);
+            $(let $operand = <$half>::halves($operand);)*
+            <$half>::join([first.$name($($operand[0]),*), second.$name($($operand[1]),*)])
+        }
+    )+};
+}
+
 /// Four unsigned lanes, which wrap. A mask has lanes of all ones or all zeros.
 ///
 /// Every operation takes constant time in all its vectors, masks and orders included, but not in shift counts.
@@ -46,6 +58,12 @@ pub(crate) trait Quad:
     /// The same value, of which the compiler then knows nothing.
     #[inline(always)]
     fn hidden(self) -> Self {
+        self
+    }
+
+    /// [`Quad::hidden`], and the compiler may not move its computation past that of another pinned value.
+    #[inline(always)]
+    fn pinned(self) -> Self {
         self
     }
 
@@ -84,4 +102,13 @@ pub(crate) trait Multiply52: Quad {
     fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
+}
+
+/// A quad of which one register holds two.
+pub(crate) trait Pairable: Multiply52 {
+    /// Its operations treat both halves alike and apart. [`Quad::new`] fills both, and [`Quad::lanes`] reads the first.
+    type Pair: Multiply52;
+
+    fn join(halves: [Self; 2]) -> Self::Pair;
+    fn halves(pair: Self::Pair) -> [Self; 2];
 }

@@ -1,6 +1,6 @@
 //! The quad in plain Rust. It defines what the instructions must compute, and lets any CPU test the code for IFMA.
 
-use super::quad::{Multiply52, Quad};
+use super::quad::{Multiply52, Pairable, Quad};
 use core::array::from_fn;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Shl, Shr, Sub};
 
@@ -18,8 +18,8 @@ impl Plain {
 }
 
 macro_rules! plain_operators {
-    ($($operator:ident, $method:ident, $operand:ty, |$a:ident, $b:ident| $result:expr;)+) => {$(
-        impl $operator<$operand> for Plain {
+    ($quad:ty: $($operator:ident, $method:ident, $operand:ty, |$a:ident, $b:ident| $result:expr;)+) => {$(
+        impl $operator<$operand> for $quad {
             type Output = Self;
 
             fn $method(self, $b: $operand) -> Self {
@@ -31,6 +31,7 @@ macro_rules! plain_operators {
 }
 
 plain_operators! {
+    Plain:
     Add, add, Self, |a, b| a.each(b, u64::wrapping_add);
     Sub, sub, Self, |a, b| a.each(b, u64::wrapping_sub);
     BitAnd, bitand, Self, |a, b| a.each(b, u64::bitand);
@@ -91,4 +92,46 @@ impl Multiply52 for Plain {
     fn add_high_product(self, a: Self, b: Self) -> Self {
         self + a.each(b, |a, b| (product52(a, b) >> 52) as u64)
     }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PlainPair([Plain; 2]);
+
+impl Pairable for Plain {
+    type Pair = PlainPair;
+
+    fn join(halves: [Self; 2]) -> PlainPair {
+        PlainPair(halves)
+    }
+
+    fn halves(pair: PlainPair) -> [Self; 2] {
+        pair.0
+    }
+}
+
+plain_operators! {
+    PlainPair:
+    Add, add, Self, |a, b| Self(from_fn(|half| a.0[half] + b.0[half]));
+    Sub, sub, Self, |a, b| Self(from_fn(|half| a.0[half] - b.0[half]));
+    BitAnd, bitand, Self, |a, b| Self(from_fn(|half| a.0[half] & b.0[half]));
+    BitOr, bitor, Self, |a, b| Self(from_fn(|half| a.0[half] | b.0[half]));
+    BitXor, bitxor, Self, |a, b| Self(from_fn(|half| a.0[half] ^ b.0[half]));
+    Shl, shl, u32, |a, count| Self(a.0.map(|half| half << count));
+    Shr, shr, u32, |a, count| Self(a.0.map(|half| half >> count));
+}
+
+impl Quad for PlainPair {
+    by_halves!(Plain: mul32(other) equal(other) permute(order) swap_pairs() evens() odds());
+
+    fn new(lanes: [u64; 4]) -> Self {
+        Self([Plain(lanes); 2])
+    }
+
+    fn lanes(self) -> [u64; 4] {
+        self.0[0].0
+    }
+}
+
+impl Multiply52 for PlainPair {
+    by_halves!(Plain: add_low_product(a, b) add_high_product(a, b));
 }

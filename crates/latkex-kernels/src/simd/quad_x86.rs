@@ -42,6 +42,8 @@ macro_rules! shuffles {
 impl<const LEVEL: u8, C: Checked<LEVEL>> Ymm64<LEVEL, C> {
     hidden!(hidden_in_16_registers, "avx", ymm_reg: __m256i);
     hidden!(hidden_in_32_registers, "avx512f,avx512vl", zmm_reg: __m256i);
+    pinned!(pinned_in_16_registers, "avx", ymm_reg: __m256i);
+    pinned!(pinned_in_32_registers, "avx512f,avx512vl", zmm_reg: __m256i);
 }
 
 impl<const LEVEL: u8, C: Checked<LEVEL>> Quad for Ymm64<LEVEL, C> {
@@ -59,6 +61,11 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Quad for Ymm64<LEVEL, C> {
     #[inline(always)]
     fn hidden(self) -> Self {
         if LEVEL == IFMA { self.hidden_in_32_registers() } else { self.hidden_in_16_registers() }
+    }
+
+    #[inline(always)]
+    fn pinned(self) -> Self {
+        if LEVEL == IFMA { self.pinned_in_32_registers() } else { self.pinned_in_16_registers() }
     }
 
     #[inline(always)]

@@ -79,6 +79,10 @@ fn check_16_bit_lanes<W: Wide>(Case { a, b, round }: Case<W>) {
     assert_lanes(mask, |i| -i16::from(is_set(i)));
     assert_lanes(a.negate_where(mask), |i| if is_set(i) { -x[i] } else { x[i] } as i16);
     assert_lanes(a.replace_where(mask, b), |i| if is_set(i) { y[i] } else { x[i] } as i16);
+    if let Some((gathered, count)) = a.compress(mask) {
+        let kept: Vec<i16> = (0..W::LANES).filter(|&i| is_set(i)).map(|i| x[i] as i16).collect();
+        assert_eq!(split::<i16>(gathered)[..count], kept);
+    }
 }
 
 fn check_longer_lanes<W: Wide>(Case { a, b, round }: Case<W>) {
@@ -195,11 +199,6 @@ fn check_vector<V: Vector>(Case { a, b, round }: Case<V>) {
     let halves = split::<[u8; 16]>(a);
     assert_eq!(a.halves()[..], halves);
     assert_lanes(V::from_halves(&halves[1], &halves[0]), |i| halves[1 - i]);
-
-    if let Some((gathered, count)) = a.compress(join(|i| -((y[0] >> i & 1) as i16))) {
-        let kept: Vec<u16> = (0..16).filter(|i| y[0] >> i & 1 == 1).map(|i| x[i]).collect();
-        assert_eq!(split::<u16>(gathered)[..count], kept);
-    }
 }
 
 #[test]
@@ -294,7 +293,7 @@ fn aes_rounds_and_carryless_products_match_their_definitions() {
 
 /// All that a kernel can ask about its vectors.
 fn answers<V: Vector + AesVector, W: AesVector>() -> (usize, usize, [bool; 5]) {
-    let compresses = V::zero().compress(V::zero()).is_some();
+    let compresses = V::zero().compress(V::zero()).is_some() && W::zero().compress(W::zero()).is_some();
     (W::PARTS, align_of::<W>(), [V::NATIVE, W::NATIVE, V::WIDE_AES, W::WIDE_AES, compresses])
 }
 
@@ -304,5 +303,41 @@ fn the_twin_is_on_every_machine_and_steers_kernels_as_avx512_does() {
     assert_eq!(wide[0].name(), "twin");
     for backend in wide {
         assert_eq!(dispatch_aes!(backend, |V, W| answers::<V, W>()), Some((2, 32, [true; 5])), "{backend:?}");
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn check_pair<V: super::quad::Pairable>() {
+    use super::quad::{Multiply52, Quad};
+
+    let mut rng = Rng::with_seed(8);
+    for round in 0..ROUNDS {
+        let operands: [[Lanes; 2]; 3] = from_fn(|_| draw(&mut rng, round));
+        let operands = operands.map(|halves| halves.map(|half| V::new(must_cast(half))));
+        let count = round as u32 % 64;
+        macro_rules! assert_by_halves {
+            (|$a:ident, $b:ident, $c:ident| $($operation:expr),+) => {$(
+                #[allow(unused_variables)]
+                let halves = [0, 1].map(|half| {
+                    let [$a, $b, $c] = operands.map(|halves| halves[half]);
+                    $operation.lanes()
+                });
+                #[allow(unused_variables)]
+                let [$a, $b, $c] = operands.map(V::join);
+                assert_eq!(V::halves($operation).map(V::lanes), halves, stringify!($operation));
+            )+};
+        }
+        assert_by_halves!(|a, b, c| a + b, a - b, a & b, a | b, a ^ b, a << count, a >> count, a.hidden(), a.pinned());
+        assert_by_halves!(|a, b, c| a.add_low_product(b, c), a.add_high_product(b, c), a.replace_where(b.equal(c), b));
+        let lanes = operands[0][0].lanes();
+        assert_eq!(V::halves(V::Pair::new(lanes)).map(V::lanes), [lanes; 2]);
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_pair_of_quads_does_what_its_halves_do() {
+    for backend in Backend::available().filter(|backend| backend.has_ifma() || backend.name() == "twin") {
+        dispatch_on!(Ifma, backend, |V| check_pair::<V>());
     }
 }

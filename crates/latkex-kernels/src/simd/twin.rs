@@ -97,6 +97,18 @@ impl<const PARTS: usize> Wide for Twin<PARTS> {
     }
 
     #[inline(never)]
+    fn compress(mut self, mask: Self) -> Option<(Self, usize)> {
+        let lanes: &mut [i16] = must_cast_slice_mut(&mut self.0);
+        let mask: &[i16] = must_cast_slice(&mask.0);
+        let mut kept = 0;
+        for lane in (0..Self::LANES).filter(|&lane| mask[lane] < 0) {
+            lanes[kept] = lanes[lane];
+            kept += 1;
+        }
+        Some((self, kept))
+    }
+
+    #[inline(never)]
     fn load_parts(from: &[Lanes], at: usize, stride: usize) -> Self {
         Self(from_fn(|part| must_cast(from[at + part * stride])))
     }
@@ -127,18 +139,6 @@ impl Vector for Ymm {
 
     fn halves(self) -> [[u8; 16]; 2] {
         self.0[0].halves()
-    }
-
-    #[inline(never)]
-    fn compress(self, mask: Self) -> Option<(Self, usize)> {
-        let mut lanes: [i16; 16] = self.get();
-        let mask: [i16; 16] = mask.get();
-        let mut kept = 0;
-        for lane in (0..16).filter(|&lane| mask[lane] < 0) {
-            lanes[kept] = lanes[lane];
-            kept += 1;
-        }
-        Some((Self::new(lanes), kept))
     }
 }
 

@@ -1,11 +1,12 @@
 //! Multiples of the base point, as sums of entries from a table, on the Edwards form of the curve.
 //!
 //! The scalar has 64 signed digits in radix 16. Each lane adds up the entries of sixteen of them, and then the four sums
-//! are added. The formulas are those of Hisil, Wong, Carter and Dawson, *Twisted Edwards curves revisited*, section
+//! are added. With IFMA there are eight lanes of eight digits. The formulas are those of Hisil, Wong, Carter and Dawson, *Twisted Edwards curves revisited*, section
 //! 3.1, which hold for any two points of this curve.
 
 use super::field::{Element, Product, Radix};
-use crate::simd::quad::Quad;
+use super::{Radix26, Radix51};
+use crate::simd::quad::{Pairable, Quad};
 
 pub(crate) const ROWS: usize = 16;
 const MULTIPLES: usize = 8;
@@ -32,18 +33,80 @@ pub(crate) struct Points<R: Radix> {
     pub(crate) t: Element<R>,
 }
 
-/// k·9 as a fraction, whose numerator is in lane 0 and its denominator in lane 1. k is below 2²⁵⁵.
+/// A radix, with the way through the table that suits its vectors.
+pub(crate) trait Multiples: Radix {
+    /// k·9 as a fraction, whose numerator is in lane 0 and its denominator in lane 1. k is below 2²⁵⁵.
+    fn of_base(k: &[u8; 32]) -> Element<Self>;
+}
+
+impl<V: Quad> Multiples for Radix26<V> {
+    #[inline(always)]
+    fn of_base(k: &[u8; 32]) -> Element<Self> {
+        row_by_row(k)
+    }
+}
+
+impl<V: Pairable> Multiples for Radix51<V> {
+    #[inline(always)]
+    fn of_base(k: &[u8; 32]) -> Element<Self> {
+        two_rows_at_once(k)
+    }
+}
+
 #[inline(always)]
-pub(crate) fn multiply<R: Radix>(k: &[u8; 32]) -> Element<R> {
+fn row_by_row<R: Radix>(k: &[u8; 32]) -> Element<R> {
     let mut sums = Points::<R>::neutral();
     for (row, digits) in TABLE.0.iter().zip(signed_digits(k)) {
         let (entry, is_negative) = look_up(row, digits);
         sums = sums.add_entry(&entry, is_negative);
     }
+    total(sums)
+}
+
+#[inline(always)]
+fn two_rows_at_once<V: Pairable>(k: &[u8; 32]) -> Element<Radix51<V>> {
+    let digits = signed_digits(k);
+    let mut sums = Points::<Radix51<V::Pair>>::neutral();
+    for pair in 0..ROWS / 2 {
+        let even = look_up::<V>(&TABLE.0[2 * pair], digits[2 * pair]);
+        let odd = look_up::<V>(&TABLE.0[2 * pair + 1], digits[2 * pair + 1]);
+        let (entry, is_negative) = side_by_side(even, odd);
+        sums = sums.add_entry(&entry, is_negative);
+    }
+    total(half_of::<V>(&sums, 0).add(half_of::<V>(&sums, 1)))
+}
+
+/// The sum of the four lanes, as a fraction.
+#[inline(always)]
+fn total<R: Radix>(mut sums: Points<R>) -> Element<R> {
     for order in [[1, 0, 3, 2], [2, 3, 0, 1]] {
-        sums = sums.add_own_lanes(R::V::order(order));
+        sums = sums.add(sums.permute(R::V::order(order)));
     }
     sums.fraction()
+}
+
+/// Two results of [`look_up`] as one.
+#[inline(always)]
+fn side_by_side<V: Pairable>(first: ([[V; 4]; 3], V), second: ([[V; 4]; 3], V)) -> ([[V::Pair; 4]; 3], V::Pair) {
+    let mut entry = [[V::Pair::splat(0); 4]; 3];
+    for coordinate in 0..3 {
+        for word in 0..4 {
+            entry[coordinate][word] = V::join([first.0[coordinate][word], second.0[coordinate][word]]);
+        }
+    }
+    (entry, V::join([first.1, second.1]))
+}
+
+#[inline(always)]
+fn half_of<V: Pairable>(points: &Points<Radix51<V::Pair>>, half: usize) -> Points<Radix51<V>> {
+    let mut result = Points::<Radix51<V>>::neutral();
+    for i in 0..5 {
+        result.y_plus_x.0[i] = V::halves(points.y_plus_x.0[i])[half];
+        result.y_minus_x.0[i] = V::halves(points.y_minus_x.0[i])[half];
+        result.z.0[i] = V::halves(points.z.0[i])[half];
+        result.t.0[i] = V::halves(points.t.0[i])[half];
+    }
+    result
 }
 
 /// Digits from −7 to 8, lowest first.
@@ -103,14 +166,23 @@ impl<R: Radix> Points<R> {
         Self::finish_addition(a, b, c, self.z, is_negative)
     }
 
-    /// Adds to each lane the one that `order` names.
     #[inline(always)]
-    pub(crate) fn add_own_lanes(self, order: R::V) -> Self {
-        let z = self.z.carry();
-        let a = self.y_minus_x * self.y_minus_x.permute(order);
-        let b = self.y_plus_x * self.y_plus_x.permute(order);
-        let c = (self.t * Element::splat(TWICE_D)).carry() * self.t.permute(order);
-        let d = z * (self.z + self.z).carry().permute(order);
+    pub(crate) fn permute(self, order: R::V) -> Self {
+        let Self { y_plus_x, y_minus_x, z, t } = self;
+        Self {
+            y_plus_x: y_plus_x.permute(order),
+            y_minus_x: y_minus_x.permute(order),
+            z: z.permute(order),
+            t: t.permute(order),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(self, other: Self) -> Self {
+        let a = self.y_minus_x * other.y_minus_x;
+        let b = self.y_plus_x * other.y_plus_x;
+        let c = (self.t * Element::splat(TWICE_D)).carry() * other.t;
+        let d = self.z.carry() * (other.z + other.z).carry();
         Self::finish_addition(a, b, c, d, R::V::splat(0))
     }
 

@@ -17,13 +17,14 @@ pub(crate) trait Radix: Copy {
     type Limbs: Copy + Index<usize, Output = Self::V> + IndexMut<usize>;
     /// The bits of each limb, lowest first. They add up to 255.
     const WIDTHS: &[u32];
+    /// Whether [`Radix::square`] takes the sum of an element and a negated one.
+    const SQUARES_SUMS: bool;
 
     fn zero() -> Self::Limbs;
     fn product(a: &Self::Limbs, b: &Self::Limbs) -> Self::Limbs;
-    /// `a` may be the sum of an element and a negated one.
     fn square(a: &Self::Limbs) -> Self::Limbs;
-    /// `a` may be negated, and `factor` is below 2¹⁷.
-    fn small_product(a: &Self::Limbs, factor: Self::V) -> Self::Limbs;
+    /// a·b + c·factor. `b` may be negated, and `factor` is below 2¹⁷.
+    fn product_plus_multiple(a: &Self::Limbs, b: &Self::Limbs, c: &Self::Limbs, factor: Self::V) -> Self::Limbs;
     /// Takes any product, and any square.
     fn carry(a: Self::Limbs) -> Self::Limbs;
 }
@@ -32,7 +33,7 @@ pub(crate) trait Radix: Copy {
 #[derive(Clone, Copy)]
 pub(crate) struct Element<R: Radix>(pub(crate) R::Limbs);
 
-/// An element or its negative, or the sum of one of those and an element. A limb is below four times its radix.
+/// An element or its negative. A limb is below twice its radix.
 #[derive(Clone, Copy)]
 pub(crate) struct Loose<R: Radix>(pub(crate) R::Limbs);
 
@@ -62,6 +63,11 @@ fn p<R: Radix>(i: usize) -> u64 {
 fn negate_where<R: Radix>(a: &R::Limbs, mask: R::V, shift: u32) -> R::Limbs {
     // Inverting the bits of x gives −x − 1.
     limbs!(|i| (a[i] ^ mask) + (mask & R::V::splat((p::<R>(i) << shift) + 1)))
+}
+
+#[inline(always)]
+pub(crate) fn odd_lanes<V: Quad>() -> V {
+    V::mask([false, true, false, true])
 }
 
 #[inline(always)]
@@ -136,11 +142,6 @@ impl<R: Radix> Element<R> {
     }
 
     #[inline(always)]
-    pub(crate) fn swap_pairs(self) -> Self {
-        Self(limbs!(|i| self.0[i].swap_pairs()))
-    }
-
-    #[inline(always)]
     pub(crate) fn evens(self) -> Self {
         Self(limbs!(|i| self.0[i].evens()))
     }
@@ -148,6 +149,12 @@ impl<R: Radix> Element<R> {
     #[inline(always)]
     pub(crate) fn odds(self) -> Self {
         Self(limbs!(|i| self.0[i].odds()))
+    }
+
+    /// self·other + addend·factor. The factor is below 2¹⁷.
+    #[inline(always)]
+    pub(crate) fn mul_add(self, other: Loose<R>, addend: Self, factor: R::V) -> Product<R> {
+        Product(R::product_plus_multiple(&self.0, &other.0, &addend.0, factor))
     }
 
     /// As its product with 1.
@@ -159,13 +166,8 @@ impl<R: Radix> Element<R> {
 
 impl<R: Radix> Loose<R> {
     #[inline(always)]
-    pub(crate) fn square(self) -> Product<R> {
-        Product(R::square(&self.0))
-    }
-
-    #[inline(always)]
-    pub(crate) fn times_small(self, factor: R::V) -> Product<R> {
-        Product(R::small_product(&self.0, factor))
+    pub(crate) fn replace_where(self, mask: R::V, chosen: Self) -> Self {
+        Self(limbs!(|i| self.0[i].replace_where(mask, chosen.0[i])))
     }
 }
 
@@ -181,6 +183,25 @@ impl<R: Radix> Product<R> {
     pub(crate) fn negate_where(self, mask: R::V) -> Self {
         Self(negate_where::<R>(&self.0, mask, Self::OFFSET_SHIFT))
     }
+
+    #[inline(always)]
+    pub(crate) fn permute(self, order: R::V) -> Self {
+        Self(limbs!(|i| self.0[i].permute(order)))
+    }
+
+    /// From lanes a, b, c, d, the squares of a + b, a − b, c + d and c − d. Either way there is one carry before them.
+    #[inline(always)]
+    pub(crate) fn square_sums_and_differences(self) -> Self {
+        let sums = if R::SQUARES_SUMS {
+            let carried = self.carry();
+            let signed = carried.negate_where(odd_lanes());
+            limbs!(|i| signed.0[i] + carried.0[i].swap_pairs())
+        } else {
+            let signed = self.negate_where(odd_lanes());
+            R::carry(limbs!(|i| signed.0[i] + self.0[i].swap_pairs()))
+        };
+        Self(R::square(&sums))
+    }
 }
 
 impl<R: Radix> Mul for Element<R> {
@@ -189,15 +210,6 @@ impl<R: Radix> Mul for Element<R> {
     #[inline(always)]
     fn mul(self, other: Self) -> Product<R> {
         Product(R::product(&self.0, &other.0))
-    }
-}
-
-impl<R: Radix> Add<Element<R>> for Loose<R> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Element<R>) -> Self {
-        Self(limbs!(|i| self.0[i] + other.0[i]))
     }
 }
 

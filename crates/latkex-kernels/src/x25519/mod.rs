@@ -36,10 +36,10 @@ pub(crate) struct Fractions {
 /// Unless the point has small order, the denominator is not zero: such a scalar is a multiple of 8 below 2²⁵⁵, and so no
 /// multiple of the large prime order of the curve or of its twist.
 #[inline(always)]
-pub(crate) fn multiply<R: Radix>(secret: &[u8; 32], with_base: bool, point: Option<Words>) -> Fractions {
+pub(crate) fn multiply<R: base::Multiples>(secret: &[u8; 32], with_base: bool, point: Option<Words>) -> Fractions {
     let k = clamped(*secret);
     let one = Element::<R>::splat([1, 0, 0, 0]);
-    let of_base = if with_base { base::multiply(&k) } else { one };
+    let of_base = if with_base { R::of_base(&k) } else { one };
     let of_point = if let Some(u) = point { ladder::multiply(&k, u) } else { one };
     let common = common_denominator(of_base, of_point);
     Fractions { of_base: common.to_words(0), denominator: common.to_words(1), of_point: common.to_words(2) }

@@ -39,6 +39,7 @@ impl<V: Quad> Radix for Radix26<V> {
     type V = V;
     type Limbs = [V; 10];
     const WIDTHS: &[u32] = &[26, 25, 26, 25, 26, 25, 26, 25, 26, 25];
+    const SQUARES_SUMS: bool = true;
 
     #[inline(always)]
     fn zero() -> [V; 10] {
@@ -88,10 +89,10 @@ impl<V: Quad> Radix for Radix26<V> {
     }
 
     #[inline(always)]
-    fn small_product(a: &[V; 10], factor: V) -> [V; 10] {
-        let mut result = *a;
-        for limb in &mut result {
-            *limb = limb.mul32(factor);
+    fn product_plus_multiple(a: &[V; 10], b: &[V; 10], c: &[V; 10], factor: V) -> [V; 10] {
+        let mut result = Self::product(a, b);
+        for i in 0..10 {
+            result[i] = result[i] + c[i].mul32(factor);
         }
         result
     }

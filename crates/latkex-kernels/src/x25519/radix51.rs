@@ -2,6 +2,9 @@
 //!
 //! That multiplier drops higher bits silently, and a factor has only one bit to spare. So a sum is carried before it is
 //! squared, where [`Radix26`](super::Radix26) has no need to.
+//!
+//! The ladder waits on each result, and a CPU looks only so far ahead. So the instructions are pinned in the order in
+//! which their operands are ready: from the top limb down, and each sum of products in step with the others.
 
 use super::field::{FOLD, Radix, times_fold};
 use crate::simd::quad::Multiply52;
@@ -17,42 +20,74 @@ pub(crate) struct Radix51<V>(PhantomData<V>);
 /// Limb k sums the low halves of the products of limbs i and j with i + j = k, and the high halves of those with
 /// i + j = k − 1. A high half has the weight 2⁵², which is twice the next limb's.
 trait Factors<V: Multiply52>: Copy {
-    fn limb(self, k: usize) -> V;
+    /// The five limbs from `FIRST` on, each plus its addend.
+    fn limbs<const FIRST: usize>(self, addends: [V; 5]) -> [V; 5];
 
-    /// The ladder waits on each result, so the limbs that are yet to be multiplied by 19 come first. Hiding the terms
-    /// keeps the compiler from regrouping them into one long chain of additions.
+    /// The limbs that are yet to be multiplied by 19 come first.
     #[inline(always)]
     fn reduced_product(self) -> [V; 5] {
-        let mut limbs = [V::splat(0); 5];
-        unroll!(k in [0, 1, 2, 3, 4] {
-            limbs[k] = self.limb(k + 5).hidden();
+        let mut folded = self.limbs::<5>([V::splat(0); 5]);
+        unroll!(k in [4, 3, 2, 1, 0] {
+            folded[k] = times_fold(folded[k]).pinned();
         });
-        unroll!(k in [0, 1, 2, 3, 4] {
-            limbs[k] = (self.limb(k).hidden() + times_fold(limbs[k]).hidden()).hidden();
-        });
-        limbs
+        self.limbs::<0>(folded)
     }
 }
 
+/// Sums of halves of products, for the five limbs from `FIRST` on. A half that belongs to another limb is left out.
 #[derive(Clone, Copy)]
-struct Different<V>([V; 5], [V; 5]);
+struct Sums<V, const FIRST: usize>([V; 5]);
+
+impl<V: Multiply52, const FIRST: usize> Sums<V, FIRST> {
+    #[inline(always)]
+    fn zero() -> Self {
+        Self([V::splat(0); 5])
+    }
+
+    #[inline(always)]
+    fn add_low(&mut self, k: usize, a: V, b: V) {
+        if let Some(sum) = self.0.get_mut(k.wrapping_sub(FIRST)) {
+            *sum = sum.add_low_product(a, b).pinned();
+        }
+    }
+
+    #[inline(always)]
+    fn add_high(&mut self, k: usize, a: V, b: V) {
+        if let Some(sum) = self.0.get_mut(k.wrapping_sub(FIRST)) {
+            *sum = sum.add_high_product(a, b).pinned();
+        }
+    }
+}
+
+/// a·b, and perhaps c·factor for a factor of one limb.
+#[derive(Clone, Copy)]
+struct Different<V> {
+    a: [V; 5],
+    b: [V; 5],
+    multiple: Option<([V; 5], V)>,
+}
 
 impl<V: Multiply52> Factors<V> for Different<V> {
     #[inline(always)]
-    fn limb(self, k: usize) -> V {
-        let Self(a, b) = self;
-        let (mut low, mut high) = (V::splat(0), V::splat(0));
-        unroll!(i in [4, 3, 2, 1, 0] {
-            unroll!(j in [0, 1, 2, 3, 4] {
-                if i + j + 1 == k {
-                    high = high.add_high_product(a[i], b[j]);
-                }
-                if i + j == k {
-                    low = low.add_low_product(a[i], b[j]);
-                }
+    fn limbs<const FIRST: usize>(self, mut limbs: [V; 5]) -> [V; 5] {
+        let [mut once, mut twice] = [Sums::<V, FIRST>::zero(); 2];
+        if let Some((c, factor)) = self.multiple {
+            unroll!(i in [4, 3, 2, 1, 0] {
+                twice.add_high(i + 1, c[i], factor);
+                once.add_low(i, c[i], factor);
+            });
+        }
+        unroll!(j in [4, 3, 2, 1, 0] {
+            unroll!(i in [4, 3, 2, 1, 0] {
+                twice.add_high(i + j + 1, self.a[i], self.b[j]);
+                once.add_low(i + j, self.a[i], self.b[j]);
             });
         });
-        if k == 0 { low } else { low + (high + high).hidden() }
+        unroll!(k in [4, 3, 2, 1, 0] {
+            let [once, twice] = [once.0[k], twice.0[k]];
+            limbs[k] = ((once + limbs[k]).pinned() + (twice + twice).pinned()).pinned();
+        });
+        limbs
     }
 }
 
@@ -62,26 +97,25 @@ struct Equal<V>([V; 5]);
 impl<V: Multiply52> Factors<V> for Equal<V> {
     /// The product of two different limbs comes twice.
     #[inline(always)]
-    fn limb(self, k: usize) -> V {
+    fn limbs<const FIRST: usize>(self, mut limbs: [V; 5]) -> [V; 5] {
         let Self(a) = self;
-        let (mut twice, mut four_times) = (V::splat(0), V::splat(0));
-        unroll!(i in [0, 1, 2, 3] {
-            unroll!(j in [1, 2, 3, 4] {
-                if i < j && i + j + 1 == k {
-                    four_times = four_times.add_high_product(a[i], a[j]);
-                }
-                if i < j && i + j == k {
-                    twice = twice.add_low_product(a[i], a[j]);
+        let [mut once, mut twice, mut four_times] = [Sums::<V, FIRST>::zero(); 3];
+        unroll!(i in [4, 3, 2, 1, 0] {
+            unroll!(j in [4, 3, 2, 1] {
+                if i < j {
+                    four_times.add_high(i + j + 1, a[i], a[j]);
+                    twice.add_low(i + j, a[i], a[j]);
                 }
             });
+            twice.add_high(2 * i + 1, a[i], a[i]);
+            once.add_low(2 * i, a[i], a[i]);
         });
-        let mut once = four_times << 2;
-        if k.is_multiple_of(2) {
-            once = once.add_low_product(a[k / 2], a[k / 2]);
-        } else {
-            twice = twice.add_high_product(a[k / 2], a[k / 2]);
-        }
-        once + (twice + twice).hidden()
+        unroll!(k in [4, 3, 2, 1, 0] {
+            let [once, twice, four_times] = [once.0[k], twice.0[k], four_times.0[k]];
+            let half = (four_times << 1) + twice;
+            limbs[k] = ((half + half).pinned() + (once + limbs[k])).pinned();
+        });
+        limbs
     }
 }
 
@@ -89,6 +123,7 @@ impl<V: Multiply52> Radix for Radix51<V> {
     type V = V;
     type Limbs = [V; 5];
     const WIDTHS: &[u32] = &[WIDTH; 5];
+    const SQUARES_SUMS: bool = false;
 
     #[inline(always)]
     fn zero() -> [V; 5] {
@@ -97,25 +132,17 @@ impl<V: Multiply52> Radix for Radix51<V> {
 
     #[inline(always)]
     fn product(a: &[V; 5], b: &[V; 5]) -> [V; 5] {
-        Different(*a, *b).reduced_product()
+        Different { a: *a, b: *b, multiple: None }.reduced_product()
     }
 
     #[inline(always)]
-    fn square(sum: &[V; 5]) -> [V; 5] {
-        Equal(Self::carry(*sum)).reduced_product()
+    fn square(a: &[V; 5]) -> [V; 5] {
+        Equal(*a).reduced_product()
     }
 
     #[inline(always)]
-    fn small_product(a: &[V; 5], factor: V) -> [V; 5] {
-        let zero = V::splat(0);
-        let mut limbs = *a;
-        let top = zero.add_high_product(a[4], factor);
-        limbs[0] = zero.add_low_product(a[0], factor).add_low_product(top, V::splat(2 * FOLD));
-        for k in 1..5 {
-            let high = zero.add_high_product(a[k - 1], factor);
-            limbs[k] = (high + high).add_low_product(a[k], factor);
-        }
-        limbs
+    fn product_plus_multiple(a: &[V; 5], b: &[V; 5], c: &[V; 5], factor: V) -> [V; 5] {
+        Different { a: *a, b: *b, multiple: Some((*c, factor)) }.reduced_product()
     }
 
     /// All limbs at once, so each ends with a carry on top.
@@ -123,10 +150,10 @@ impl<V: Multiply52> Radix for Radix51<V> {
     fn carry(a: [V; 5]) -> [V; 5] {
         let mask = V::splat((1 << WIDTH) - 1);
         let mut limbs = a;
-        limbs[0] = (a[0] & mask).add_low_product(a[4] >> WIDTH, V::splat(FOLD));
-        for i in 1..5 {
-            limbs[i] = (a[i] & mask) + (a[i - 1] >> WIDTH);
-        }
+        limbs[0] = (a[0] & mask).add_low_product(a[4] >> WIDTH, V::splat(FOLD)).pinned();
+        unroll!(i in [4, 3, 2, 1] {
+            limbs[i] = ((a[i] & mask) + (a[i - 1] >> WIDTH)).pinned();
+        });
         limbs
     }
 }

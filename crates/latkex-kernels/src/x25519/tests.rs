@@ -54,8 +54,11 @@ fn check_field<R: Radix>() {
         check(product, &|lane| &a[lane] * &b[lane]);
         check(product.negate_where(R::V::mask(negated)), &|lane| signed(lane) * &b[lane]);
         check(x.widen() - product, &|lane| &a[lane] + (p() * 2_u8 - &a[lane]) * &b[lane]);
-        check((loose + y).square(), &|lane| (signed(lane) + &b[lane]).pow(2));
-        check(loose.times_small(R::V::splat(121666)), &|lane| signed(lane) * 121666_u32);
+        check(product.square_sums_and_differences(), &|lane| {
+            let [first, second] = [lane & 2, lane | 1].map(|lane| &a[lane] * &b[lane] % p());
+            (first + if lane % 2 == 0 { second } else { p() - second }).pow(2)
+        });
+        check(y.mul_add(loose, x, R::V::splat(121666)), &|lane| &b[lane] * signed(lane) + &a[lane] * 121666_u32);
 
         let any = [rng.u64(..), rng.u64(..), rng.u64(..), rng.u64(..)];
         assert_eq!(Element::<R>::splat(any).to_words(3), [any[0], any[1], any[2], any[3] & u64::MAX >> 1]);

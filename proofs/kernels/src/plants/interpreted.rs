@@ -220,6 +220,14 @@ pub const INTERPRETED: &[Plant] = &[
         failure: "may not be k times",
     },
     Plant {
+        name: "an odd row with the digits of the even one",
+        file: "x25519/base.rs",
+        correct: "digits[2 * pair + 1]",
+        faulty: "digits[2 * pair]",
+        proof: "x25519/base-loop-in-pairs",
+        failure: "may not be k times",
+    },
+    Plant {
         name: "a sum of only two lanes",
         file: "x25519/base.rs",
         correct: "[[1, 0, 3, 2], [2, 3, 0, 1]]",

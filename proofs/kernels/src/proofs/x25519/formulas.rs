@@ -28,6 +28,7 @@ impl Radix for Exact {
     type V = Symbolic;
     type Limbs = Limbs;
     const WIDTHS: &[u32] = Radix26::<Symbolic>::WIDTHS;
+    const SQUARES_SUMS: bool = true;
 
     fn zero() -> Limbs {
         [Symbolic::splat(0); 10]
@@ -41,8 +42,8 @@ impl Radix for Exact {
         Self::product(a, a)
     }
 
-    fn small_product(a: &Limbs, factor: Symbolic) -> Limbs {
-        limbs(|lane| of(a, lane) * factor.lane(lane))
+    fn product_plus_multiple(a: &Limbs, b: &Limbs, c: &Limbs, factor: Symbolic) -> Limbs {
+        limbs(|lane| of(a, lane) * of(b, lane) + of(c, lane) * factor.lane(lane))
     }
 
     fn carry(a: Limbs) -> Limbs {
@@ -76,27 +77,28 @@ fn require_lanes(limbs: &Limbs, wanted: &[Polynomial], what: &str) {
     }
 }
 
-/// The RFC's A, B, C and D.
-fn state([[x2, z2], [x3, z3]]: &[Fraction; 2]) -> [Polynomial; 4] {
-    [x2 + z2, x2 - z2, x3 + z3, x3 - z3]
+/// The RFC's A, B, C and D, with B negated or else D.
+fn state([[x2, z2], [x3, z3]]: &[Fraction; 2], negates_d: bool) -> [Polynomial; 4] {
+    if negates_d { [x2 + z2, x2 - z2, x3 + z3, z3 - x3] } else { [x2 + z2, z2 - x2, x3 + z3, x3 - z3] }
 }
 
 pub fn ladder() -> Result<()> {
     prove(|| {
         let ([u], [zero, one]) = (any(), [0, 1].map(Polynomial::constant));
-        let [x1, first_state] = ladder::start(element(&from_fn(|_| u.clone())));
-        require_lanes(&first_state.0, &state(&[[one.clone(), zero], [u.clone(), one]]), "the first state");
+        let (x1, first_state) = ladder::start(element(&from_fn(|_| u.clone())));
+        require_lanes(&first_state.0, &state(&[[one.clone(), zero], [u.clone(), one]], true), "the first state");
 
         // The RFC's swaps come to one before a step and one after it, where the scalar's bit is set.
         let points: [Fraction; 2] = [any(), any()];
-        for bit in [false, true] {
+        for (bit_before, bit) in [(false, false), (false, true), (true, false), (true, true)] {
             let swapped = |[first, second]: [Fraction; 2]| if bit { [second, first] } else { [first, second] };
             let wanted = swapped(ladder_step(A24, &u, &swapped(points.clone())));
-            let next = ladder::step(element(&state(&points)), x1, Symbolic::mask([!bit, !bit, bit, bit]));
-            require_lanes(&next.0, &state(&wanted), "the next state");
+            let next = ladder::step(element(&state(&points, bit_before)), x1, Symbolic::mask([!bit, !bit, bit, bit]));
+            require_lanes(&next.0, &state(&wanted, bit), "the next state");
         }
+        // The last bit is bit 0, which clamping clears.
         let twice_first = points[0].each_ref().map(|coordinate| coordinate.scaled(2));
-        require_lanes(&ladder::fraction(element(&state(&points))).0, &twice_first, "the result");
+        require_lanes(&ladder::fraction(element(&state(&points, false))).0, &twice_first, "the result");
 
         let (first, second) = (any::<4>(), any::<4>());
         let ([a, b, ..], [c, d, ..]) = (&first, &second);
@@ -154,16 +156,15 @@ pub fn edwards() -> Result<()> {
             });
         }
 
+        // Lanes do not mix in a sum, and here each meets an independent point.
         for order in super::loops::ORDERS {
-            require_points(
-                points.add_own_lanes(Symbolic::order(order.map(|lane| lane as u64))),
-                "a sum of lanes",
-                |i| {
-                    let ([x, y], scale) = (affine[order[i]].clone(), (&z[i] * &z[order[i]]).scaled(2));
-                    let dxy = (&x * &y).scaled(d());
-                    extended(&edwards_sum(&affine[i], &[x, y, dxy]), &(&scale * &scale))
-                },
-            );
+            let others = points.permute(Symbolic::order(order.map(|lane| lane as u64)));
+            require_points(others, "a permutation", |i| extended(&whole(&affine[order[i]]), &z[order[i]]));
+            require_points(points.add(others), "a sum of lanes", |i| {
+                let ([x, y], scale) = (affine[order[i]].clone(), (&z[i] * &z[order[i]]).scaled(2));
+                let dxy = (&x * &y).scaled(d());
+                extended(&edwards_sum(&affine[i], &[x, y, dxy]), &(&scale * &scale))
+            });
         }
 
         // u = (1 + y)/(1 − y), with the numerator from lane 0 and the denominator from lane 1.

@@ -11,7 +11,7 @@ use crate::x25519::base::TABLE;
 
 /// Those for which the look-up is checked.
 pub const DIGITS: RangeInclusive<i8> = -7..=8;
-/// Those for which the sum of lanes is proved.
+/// Those for which the permutation of lanes is proved.
 pub const ORDERS: [[usize; 4]; 2] = [[1, 0, 3, 2], [2, 3, 0, 1]];
 
 const BYTE: Type = Type::Unsigned(8);
@@ -98,45 +98,53 @@ impl Multiple {
 }
 
 /// For any k below 2²⁵⁵, the digits are in range, and the lanes that give the fraction both hold k times the base point.
-pub fn base() -> Result<()> {
+pub fn base(function: &str) -> Result<()> {
     let rows: Vec<Integer> = (0..TABLE.0.len()).map(Integer::constant).collect();
     let program = program("x25519/base.rs")?.given("TABLE", Value::List(vec![Value::words(&rows, U64)]));
     for_all(|case| {
         let nibbles: [Integer; 64] = from_fn(|i| case.unknown(Range::unsigned(if i < 63 { 4 } else { 3 })));
         let k = Integer::from_digits(&nibbles, |_| 4);
-        let [mut sums, fraction] = from_fn(|_| token(case));
-        let mut lanes: [Multiple; 4] = from_fn(|_| Multiple { factor: Integer::constant(0), coordinates: "0".into() });
-        let mut entries: Vec<([Value; 2], [Multiple; 4])> = Vec::new();
-        let (neutral, mut last) = (sums.clone(), None);
+        let fraction = token(case);
+        // What each token stands for, lane by lane. An entry and its signs are a list of two tokens.
+        let mut known: Vec<(Value, Vec<Multiple>)> = Vec::new();
+        let mut last = None;
 
-        let result = program.run_with(case, Call::to("multiply", vec![bytes(&nibbles, 4)]), |call| {
-            let addends: [Multiple; 4] = match (call.name.as_str(), &call.arguments[..]) {
-                ("neutral", []) => return Ok(Some(neutral.clone())),
+        let result = program.run_with(case, Call::to(function, vec![bytes(&nibbles, 4)]), |call| {
+            let lanes_of = |value: &Value| {
+                let (_, lanes) = known.iter().find(|(token, _)| token == value).context("nothing gave this")?;
+                anyhow::Ok(lanes.clone())
+            };
+            let sum = |a: Vec<Multiple>, b: Vec<Multiple>| a.iter().zip(&b).map(|(a, b)| a.plus(b)).collect();
+            let (point, entry) = (token(case), Value::List(vec![token(case), token(case)]));
+            let (result, lanes) = match (call.name.as_str(), &call.arguments[..]) {
                 ("R::V::order", [order]) => return Ok(Some(order.clone())),
-                ("look_up", [row, digits]) => {
-                    let found = [token(case), token(case)];
-                    entries.push((found.clone(), look_up(case, row, digits, entries.len())?));
-                    return Ok(Some(Value::List(found.into())));
+                ("neutral", []) => (point, vec![Multiple { factor: Integer::constant(0), coordinates: "0".into() }; 8]),
+                ("look_up", [row, digits]) => (entry, look_up(case, row, digits, known.len())?.into()),
+                ("side_by_side", [first, second]) => (entry, [lanes_of(first)?, lanes_of(second)?].concat()),
+                ("add_entry", [sums, found @ ..]) => {
+                    (point, sum(lanes_of(sums)?, lanes_of(&Value::List(found.into()))?))
                 }
-                ("add_entry", [before, found @ ..]) if *before == sums => {
-                    entries.iter().find(|entry| entry.0 == found).context("no look-up gave this")?.1.clone()
+                ("half_of", [sums, half]) => {
+                    let half = [0, 1].into_iter().find(|&known| half.integers() == [Integer::constant(known)]);
+                    (point, lanes_of(sums)?[4 * half.context("there is no such half")?..][..4].into())
                 }
-                ("add_own_lanes", [before, order]) if *before == sums => {
-                    let known = ORDERS.iter().find(|known| order.integers() == known.map(Integer::constant));
-                    known.context("this order has no proof")?.map(|lane| lanes[lane].clone())
+                ("permute", [sums, order]) => {
+                    let proved = ORDERS.iter().find(|proved| order.integers() == proved.map(Integer::constant));
+                    let lanes = lanes_of(sums)?;
+                    (point, proved.context("this order has no proof")?.map(|lane| lanes[lane].clone()).into())
                 }
-                ("fraction", [points]) if *points == sums => {
-                    last = Some(lanes.clone());
+                ("add", [sums, others]) => (point, sum(lanes_of(sums)?, lanes_of(others)?)),
+                ("fraction", [points]) => {
+                    last = Some(lanes_of(points)?);
                     return Ok(Some(fraction.clone()));
                 }
-                ("add_entry" | "add_own_lanes" | "fraction", _) => bail!("these are not the latest sums"),
                 _ => return Ok(None),
             };
-            lanes = from_fn(|lane| lanes[lane].plus(&addends[lane]));
-            sums = token(case);
-            Ok(Some(sums.clone()))
+            known.push((result.clone(), lanes));
+            Ok(Some(result))
         })?;
-        let [first, second, ..] = last.filter(|_| result == fraction).context("the result is not a fraction")?;
+        let lanes = last.filter(|_| result == fraction).context("the result is not a fraction")?;
+        let (first, second) = (&lanes[0], &lanes[1]);
         ensure!(first.factor == k, "the sum may not be k times the base point");
         ensure!(first.coordinates == second.coordinates, "the numerator and the denominator are of different sums");
         Ok(())

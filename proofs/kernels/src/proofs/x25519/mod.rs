@@ -31,7 +31,8 @@ pub const PROOFS: &[Proof] = &[
     Proof { name: "x25519/base-51", run: ranges::additions::<Radix51<Symbolic>> },
     Proof { name: "x25519/base-formulas", run: formulas::edwards },
     Proof { name: "x25519/base-table", run: table::look_ups },
-    Proof { name: "x25519/base-loop", run: loops::base },
+    Proof { name: "x25519/base-loop", run: || loops::base("row_by_row") },
+    Proof { name: "x25519/base-loop-in-pairs", run: || loops::base("two_rows_at_once") },
     Proof { name: "x25519/clamping", run: loops::clamping },
 ];
 

@@ -14,7 +14,7 @@ use crate::x25519::{common_denominator, ladder};
 
 /// No limb of a single product is greater.
 const PRODUCT_BOUND: u64 = 1 << 60;
-/// Lanes do not mix inside the field, so this tries both signs.
+/// Both signs, where a sum and a difference of neighbouring lanes have them.
 const SOME_LANES: [bool; 4] = [false, true, false, true];
 
 fn any_limbs<R: Radix<V = Symbolic>>(bound: impl Fn(usize) -> u64) -> R::Limbs {
@@ -57,7 +57,7 @@ fn require_result<R: Radix<V = Symbolic>>(name: &str, result: Product<R>, defini
 
 pub fn field<R: Radix<V = Symbolic>>() -> Result<()> {
     prove(|| {
-        let (x, y) = (any_element::<R>(), any_element::<R>());
+        let [x, y, z] = [(); 3].map(|()| any_element::<R>());
         let (s, t) = (any_product::<R>(), any_product::<R>());
         let factor = Symbolic::any((1 << 17) - 1);
         let of = value::<R>;
@@ -66,11 +66,13 @@ pub fn field<R: Radix<V = Symbolic>>() -> Result<()> {
 
         require_within::<R>(&(x * y).0, |_| PRODUCT_BOUND);
         require_result("a product", x * y, |lane| of(&x.0, lane) * of(&y.0, lane));
-        require_result("a square", (negated + y).square(), |lane| {
-            let sum = signed(&x.0, lane) + of(&y.0, lane);
+        require_result("a square", s.square_sums_and_differences(), |lane| {
+            let sum = signed(&s.0, lane) + of(&s.0, lane ^ 1);
             &sum * &sum
         });
-        require_result("a multiple", negated.times_small(factor), |lane| signed(&x.0, lane) * factor.lane(lane));
+        require_result("a product and a multiple", y.mul_add(negated, z, factor), |lane| {
+            of(&y.0, lane) * signed(&x.0, lane) + of(&z.0, lane) * factor.lane(lane)
+        });
         require_result("a sum", s + t, |lane| of(&s.0, lane) + of(&t.0, lane));
         require_result("a difference", s - t, |lane| of(&s.0, lane) - of(&t.0, lane));
         require_result("a negation", s.negate_where(Symbolic::mask(SOME_LANES)), |lane| signed(&s.0, lane));
@@ -81,9 +83,10 @@ pub fn field<R: Radix<V = Symbolic>>() -> Result<()> {
 /// From any state, with either bit, a step gives a state again. So the ranges hold for all 255.
 pub fn ladder_steps<R: Radix<V = Symbolic>>() -> Result<()> {
     prove(|| {
-        ladder::start(any_element::<R>()).into_iter().for_each(require_element);
+        let (x1, first_state) = ladder::start(any_element::<R>());
+        require_element(first_state);
         for doubled_half in [[true, true, false, false], [false, false, true, true]] {
-            require_element(ladder::step(any_element::<R>(), any_element(), Symbolic::mask(doubled_half)));
+            require_element(ladder::step(any_element::<R>(), x1, Symbolic::mask(doubled_half)));
         }
         require_element(ladder::fraction(any_element::<R>()));
         require_element(common_denominator(any_element::<R>(), any_element()));
@@ -101,7 +104,7 @@ pub fn additions<R: Radix<V = Symbolic>>() -> Result<()> {
     prove(|| {
         require_points(Points::neutral());
         require_points(any_points().add_entry(&[(); 3].map(|()| any_words()), Symbolic::mask(SOME_LANES)));
-        require_points(any_points().add_own_lanes(Symbolic::order([1, 0, 3, 2])));
+        require_points(any_points().add(any_points().permute(Symbolic::order([1, 0, 3, 2]))));
         require_element(any_points().fraction());
     })
 }
