@@ -1,9 +1,10 @@
-//! Rejection sampling of public values: keeping some of a vector's sixteen candidates, in order, with no gaps.
+//! Rejection sampling of public values: keeping some of a vector's candidates, in order, with no gaps.
 //!
 //! AVX-512 has an instruction for it. Other vectors use the textbook substitute, a table of shuffles indexed by the
 //! lanes to keep. Both the table's index and the place of each store depend on the values.
 
-use crate::simd::Vector;
+use crate::simd::{Vector, Wide};
+use bytemuck::must_cast_slice;
 
 /// For each subset of eight lanes, given as bits, the shuffle of bytes that moves those lanes to the front.
 static GATHER: [[u8; 16]; 256] = {
@@ -26,15 +27,24 @@ static GATHER: [[u8; 16]; 256] = {
 };
 
 /// Writes the lanes where `accept` is all ones to the start of `output`, and returns their number. It may overwrite
-/// all of the first sixteen places.
+/// as many places as the vector has lanes.
 #[inline(always)]
-pub(crate) fn keep_vartime<V: Vector>(candidates: V, accept: V, output: &mut [i16]) -> usize {
-    let output = &mut output[..16];
-    let mut kept = 0;
+pub(crate) fn keep_vartime<V: Vector, W: Wide>(candidates: W, accept: W, output: &mut [i16]) -> usize {
     if let Some((gathered, count)) = candidates.compress(accept) {
-        output.copy_from_slice(&gathered.get::<[i16; 16]>());
-        kept = count;
-    } else if V::NATIVE {
+        output[..W::LANES].copy_from_slice(must_cast_slice(&[gathered]));
+        return count;
+    }
+    let mut kept = 0;
+    for (&candidates, &accept) in must_cast_slice::<W, V>(&[candidates]).iter().zip(must_cast_slice(&[accept])) {
+        kept += keep_sixteen(candidates, accept, &mut output[kept..][..16]);
+    }
+    kept
+}
+
+#[inline(always)]
+fn keep_sixteen<V: Vector>(candidates: V, accept: V, output: &mut [i16]) -> usize {
+    let mut kept = 0;
+    if V::NATIVE {
         let sets = accept.signs();
         let gathered = candidates.shuffle8(V::from_halves(&GATHER[sets[0] as usize], &GATHER[sets[1] as usize]));
         for (half, set) in gathered.halves().into_iter().zip(sets) {

@@ -81,13 +81,17 @@ pub mod pack {
 }
 
 pub mod rejection {
-    use crate::simd::Vector;
+    use bytemuck::cast_slice;
+
+    use crate::simd::{Vector, Wide};
     use crate::trace::output;
 
-    /// Outputs the sixteen candidates, and then their masks.
-    pub(crate) fn keep_vartime<V: Vector>(candidates: V, accept: V, _: &mut [i16]) -> usize {
-        output(&[candidates, accept]);
-        V::LANES
+    /// Outputs each sixteen candidates, and then their masks.
+    pub(crate) fn keep_vartime<V: Vector, W: Wide>(candidates: W, accept: W, _: &mut [i16]) -> usize {
+        for (&candidates, &accept) in cast_slice::<W, V>(&[candidates]).iter().zip(cast_slice(&[accept])) {
+            output(&[candidates, accept]);
+        }
+        W::LANES
     }
 }
 

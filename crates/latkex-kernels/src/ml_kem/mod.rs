@@ -37,8 +37,9 @@ const PAIRS: usize = N / 2;
 const FULL_WIDTH: u32 = 12;
 
 /// The SHAKE128 output that is enough for [`Transform::sample_vartime`] 99 times in 100: three blocks.
-pub const UNIFORM_BYTES: usize = 504;
-/// The samplers read whole vectors, so their inputs go on for this many bytes, of any value.
+const UNIFORM_BYTES: usize = 3 * XOF_BLOCK;
+const XOF_BLOCK: usize = 168;
+/// [`Poly::sample`] reads whole vectors, so its input goes on for this many bytes, of any value.
 pub const SLACK: usize = 16;
 
 /// An element of R_q, with coefficients of at most q + 3 in magnitude.
@@ -137,21 +138,69 @@ impl Transform {
         ntt::forward(backend, &f.0, &mut self.0);
     }
 
-    /// SampleNTT (Algorithm 7) of `rho ‖ index`. `start` is the start of its SHAKE128 output, and [`SLACK`].
+    /// The place for the start of an entry's SHAKE128 output. Until it has been [sampled](Self::sample_vartime), `self`
+    /// is then out of its range.
+    #[inline]
+    pub fn stream_mut(&mut self) -> &mut [u8] {
+        &mut self.0.values_mut()[..UNIFORM_BYTES]
+    }
+
+    /// SampleNTT (Algorithm 7) of `rho ‖ index`, from the start of its output in [`Transform::stream_mut`].
     #[inline(never)]
-    pub fn sample_vartime(&mut self, backend: Backend, rho: &[u8], index: &[u8], start: &[u8; UNIFORM_BYTES + SLACK]) {
-        let values = self.0.values_mut();
-        let mut count = accept_vartime(backend, start, values);
+    pub fn sample_vartime(&mut self, backend: Backend, rho: &[u8], index: &[u8]) {
+        let count = self.accept_vartime(backend);
         if count < N {
-            // Too rare to keep every entry's sponge for: start it again, and pass over what was used.
-            let mut stream = SHAKE128.stream(backend, rho, index);
-            let mut bytes = [0; UNIFORM_BYTES + SLACK];
-            stream.read(&mut bytes[..UNIFORM_BYTES]);
-            while count < N {
-                stream.read(&mut bytes[..UNIFORM_BYTES]);
-                count += accept_vartime(backend, &bytes, &mut values[count..]);
-            }
+            self.sample_rest_vartime(backend, rho, index, count);
         }
+    }
+
+    /// It is too rare to keep every entry's sponge for this: start it again, and pass over what was used.
+    #[cold]
+    fn sample_rest_vartime(&mut self, backend: Backend, rho: &[u8], index: &[u8], mut count: usize) {
+        let mut stream = SHAKE128.stream(backend, rho, index);
+        let mut more = Self::ZERO;
+        stream.read(more.stream_mut());
+        while count < N {
+            // One block at a time, and after it only candidates that will be refused.
+            more.stream_mut().fill(u8::MAX);
+            stream.read(&mut more.stream_mut()[..XOF_BLOCK]);
+            let taken = more.accept_vartime(backend).min(N - count);
+            self.0.values_mut::<i16>()[count..][..taken].copy_from_slice(&more.0.values()[..taken]);
+            count += taken;
+        }
+    }
+
+    /// Algorithm 7's loop: replaces the stream with those of its 12-bit fields that are below q, as far as they go or
+    /// fit. Returns how many there were.
+    fn accept_vartime(&mut self, backend: Backend) -> usize {
+        const BYTES_PER_VECTOR: usize = 16 * FULL_WIDTH as usize / 8;
+        const CANDIDATE_VECTORS: usize = UNIFORM_BYTES / BYTES_PER_VECTOR;
+        /// The vectors that are read before any is written. A load may have to wait for the address of every earlier
+        /// store.
+        const BATCH: usize = 10;
+        // They are odd in number, so the last is never part of a wide one.
+        const LAST: usize = CANDIDATE_VECTORS - 1;
+        const { assert!(UNIFORM_BYTES.is_multiple_of(BYTES_PER_VECTOR) && LAST.is_multiple_of(2 * BATCH)) };
+        dispatch!(backend, |V, W| {
+            let bytes: &[u8] = self.0.values();
+            let mut accepted = [0; 16 * CANDIDATE_VECTORS];
+            let mut count = 0;
+            // Stopping at enough values would save only a vector or two, at a branch that is hard to predict.
+            for first in (0..LAST).step_by(BATCH * W::PARTS) {
+                let mut batch = [W::zero(); BATCH];
+                for i in 0..BATCH {
+                    let start = BYTES_PER_VECTOR * (first + i * W::PARTS);
+                    batch[i] = read_fields::<W, { FULL_WIDTH as usize }>(&bytes[start..]);
+                }
+                for candidates in batch {
+                    count += keep_vartime::<V, W>(candidates, is_below_q(candidates), &mut accepted[count..]);
+                }
+            }
+            let last = read_fields::<V, { FULL_WIDTH as usize }>(&bytes[BYTES_PER_VECTOR * LAST..]);
+            count += keep_vartime::<V, V>(last, is_below_q(last), &mut accepted[count..]);
+            self.0.values_mut().copy_from_slice(&accepted[..N]);
+            count
+        })
     }
 
     /// Adds Σ aᵢ ∘ bᵢ (Algorithms 11 and 12), for up to four terms.
@@ -188,32 +237,9 @@ impl Transform {
     }
 }
 
-/// Algorithm 7's loop: fills `output` with the 12-bit fields of `bytes` that are below q, as far as they go. Returns
-/// how many values it wrote.
-fn accept_vartime(backend: Backend, bytes: &[u8; UNIFORM_BYTES + SLACK], output: &mut [i16]) -> usize {
-    const BYTES_PER_VECTOR: usize = 16 * FULL_WIDTH as usize / 8;
-    const CANDIDATE_VECTORS: usize = UNIFORM_BYTES / BYTES_PER_VECTOR;
-    /// The vectors that are read before any is written. A load may have to wait for the address of every earlier store.
-    const BATCH: usize = 7;
-    const { assert!(UNIFORM_BYTES.is_multiple_of(BATCH * BYTES_PER_VECTOR)) };
-    dispatch!(backend, |V| {
-        let mut accepted = [0; 16 * CANDIDATE_VECTORS];
-        let mut count = 0;
-        // Stopping at enough values would save only a vector or two, at a branch that is hard to predict.
-        for first in (0..CANDIDATE_VECTORS).step_by(BATCH) {
-            let mut batch = [V::zero(); BATCH];
-            for i in 0..BATCH {
-                batch[i] = read_fields::<V, { FULL_WIDTH as usize }>(&bytes[BYTES_PER_VECTOR * (first + i)..]);
-            }
-            for candidates in batch {
-                let below_q = V::splat(Q).greater(candidates);
-                count += keep_vartime(candidates, below_q, &mut accepted[count..]);
-            }
-        }
-        let count = count.min(output.len());
-        output[..count].copy_from_slice(&accepted[..count]);
-        count
-    })
+#[inline(always)]
+fn is_below_q<W: Wide>(x: W) -> W {
+    W::splat(Q).greater(x)
 }
 
 impl Multiplier {

@@ -59,7 +59,8 @@ fn uniform_sampling_matches_its_definition_even_past_three_blocks() {
         needed_more += usize::from(kept[255] >= 336);
         for backend in Backend::available() {
             let mut a = Transform::ZERO;
-            a.sample_vartime(backend, &[7; 32], &seed.to_le_bytes(), stream.first_chunk().unwrap());
+            a.stream_mut().copy_from_slice(&stream[..UNIFORM_BYTES]);
+            a.sample_vartime(backend, &[7; 32], &seed.to_le_bytes());
             assert!(a.0.values::<i16>().iter().zip(&kept).all(|(&x, &i)| i32::from(x) == field(&stream, 12, i)));
         }
     }

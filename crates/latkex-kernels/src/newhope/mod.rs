@@ -131,7 +131,7 @@ impl Transform {
                         (value, V::splat((5 * Q as i32 - OFFSET) as i16).greater(lowered))
                     }
                 };
-                count += keep_vartime(value, accept, &mut accepted[count..]);
+                count += keep_vartime::<V, V>(value, accept, &mut accepted[count..]);
             }
         });
         self.0.values_mut().copy_from_slice(&accepted[..N]);

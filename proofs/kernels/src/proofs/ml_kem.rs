@@ -6,7 +6,7 @@ use lane_prover::{Id, Interval, Monomial, power};
 
 use super::{Proof, analyse, exhaust_each_lane, exhaust_rejection, exhaust_validation, inverse};
 use crate::Backend;
-use crate::ml_kem::{Multiplier, Poly, SLACK, Transform, UNIFORM_BYTES, ntt};
+use crate::ml_kem::{Multiplier, Poly, SLACK, Transform, ntt};
 use crate::ring::field::Zq;
 use crate::trace::{output, output_any_sign, trace};
 
@@ -58,7 +58,7 @@ fn noise() -> Result<()> {
 
 /// Algorithm 7.
 fn uniform() -> Result<()> {
-    let circuits = trace(|backend| stale!(Transform).sample_vartime(backend, &[], &[], &[0; UNIFORM_BYTES + SLACK]))?;
+    let circuits = trace(|backend| stale!(Transform).sample_vartime(backend, &[], &[]))?;
     exhaust_rejection(&circuits, |n| n, TRANSFORM, |field| (field < Q).then_some(field))
 }
 

@@ -72,18 +72,20 @@ impl<const K: usize> Encapsulator for EncapsulationKey<K> {
 }
 
 impl<const K: usize> DecapsulationKey<K> {
-    /// The key is built on the stack before it is boxed. In a frame of its own, that does not deepen the caller's. Its
+    /// The key may be built on the stack and then copied. In a frame of its own, that does not deepen the caller's. Its
     /// gaps come from there too, so a key that is refused must be wiped whole.
     #[inline(never)]
     fn empty() -> WipedBox<Self> {
-        WipedBox::new(Box::new(Self {
+        let block = Box::new_uninit();
+        let key = Self {
             dk_pke: DecryptionKey::EMPTY,
             ek_pke: EncryptionKey::EMPTY,
             ek: Vec::new(),
             h: None,
             seed: SecretBytes::ZERO,
             has_d: false,
-        }))
+        };
+        WipedBox::new(Box::write(block, key))
     }
 
     /// Algorithm 19, ML-KEM.KeyGen, which draws d and z and then runs Algorithm 16.

@@ -6,7 +6,7 @@
 use core::mem::ManuallyDrop;
 use latkex_kernels::Backend;
 use latkex_kernels::keccak::{Deferred, Job, SHAKE128 as XOF, SHAKE256 as PRF};
-use latkex_kernels::ml_kem::{Poly, SLACK, Transform, UNIFORM_BYTES};
+use latkex_kernels::ml_kem::{Poly, SLACK, Transform};
 use latkex_kernels::secret::SecretBytes;
 
 /// PRF_η gives this many bytes for each unit of η.
@@ -100,13 +100,12 @@ impl<const K: usize> Matrix<K> {
         short_jobs: impl Iterator<Item = Job<'a>>,
     ) {
         let indices = |entry: usize| &INDICES[entry / K][entry % K];
-        let mut streams = [[[0; UNIFORM_BYTES + SLACK]; K]; K];
-        let streams = streams.as_flattened_mut();
-        let entry_jobs = (streams.iter_mut().enumerate())
-            .map(|(entry, stream)| XOF.job(rho, indices(entry), &mut stream[..UNIFORM_BYTES]));
+        let entries = self.columns.as_flattened_mut();
+        let entry_jobs = (entries.iter_mut().enumerate())
+            .map(|(entry, transform)| XOF.job(rho, indices(entry), transform.stream_mut()));
         deferred.run_with(entry_jobs.chain(short_jobs.map(|job| job.shortened())));
-        for (entry, transform) in self.columns.as_flattened_mut().iter_mut().enumerate() {
-            transform.sample_vartime(backend, rho, indices(entry), &streams[entry]);
+        for (entry, transform) in entries.iter_mut().enumerate() {
+            transform.sample_vartime(backend, rho, indices(entry));
         }
     }
 }
