@@ -155,7 +155,9 @@ impl Transform {
     }
 
     /// It is too rare to keep every entry's sponge for this: start it again, and pass over what was used.
-    #[cold]
+    ///
+    /// Inlined, so that it does not make the stack deeper for some keys than for others.
+    #[inline(always)]
     fn sample_rest_vartime(&mut self, backend: Backend, rho: &[u8], index: &[u8], mut count: usize) {
         let mut stream = SHAKE128.stream(backend, rho, index);
         let mut more = Self::ZERO;
