@@ -68,6 +68,8 @@ impl<'a, W: AesVector> AesSource<'a, W> {
 }
 
 impl<W: AesVector> Source<W> for AesSource<'_, W> {
+    const WINOGRAD: bool = W::PARTS == 2;
+
     #[inline(always)]
     fn rows(&self) -> usize {
         self.row_terms.len()

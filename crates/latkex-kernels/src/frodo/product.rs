@@ -3,9 +3,17 @@
 //! The large matrix is cut into *strips* of columns, as wide as a vector. Four strips side by side are a *band*. Both
 //! products take it four vectors at a time, and multiply those by each secret's *weights*: the entries that they meet.
 //!
-//! The products are the schoolbook ones, and the schedule is our own. While four vectors are multiplied, a [`Source`]
-//! makes the next four, in eight rounds: one beside each secret. For AES, that keeps the CPU's AES units and its
-//! multipliers busy together, and the matrix never touches memory.
+//! The schedule is our own. While four vectors are multiplied, a [`Source`] makes the next four, in eight rounds: one
+//! beside each secret. For AES, that keeps the CPU busy with both, and the matrix never touches memory.
+//!
+//! Where AES takes the multipliers' turns, additions are the cheaper. There the products follow Winograd, *A new
+//! algorithm for inner product*, and elsewhere the schoolbook:
+//!
+//! ```text
+//! a₀·w₀ + a₁·w₁ = (a₀ + w₁)·(a₁ + w₀) − a₀·a₁ − w₀·w₁
+//! ```
+//!
+//! That is one multiplication instead of two, since the *cross terms* a₀·a₁ serve all secrets, and w₀·w₁ all of A.
 
 use super::Matrix;
 use crate::ring::butterfly::gather;
@@ -13,6 +21,8 @@ use crate::simd::{Buffer, Vector, Wide, sum_each};
 
 /// The secrets handled at once, and the rounds that a source has.
 pub(super) const SECRETS: usize = 8;
+/// A sum for each secret, and then that of the large matrix's cross terms.
+pub(super) const SUMS: usize = SECRETS + 1;
 
 /// The vectors taken at once: the strips of a band, or one strip in a *group* of as many rows.
 pub(super) const AT_ONCE: usize = 4;
@@ -21,6 +31,10 @@ pub(super) const WIDEST_BAND: usize = AT_ONCE * 32;
 
 /// Gives the large matrix.
 pub(super) trait Source<W> {
+    /// Whether to multiply by Winograd's method. Its steps are too short for eight rounds in a row, so each four
+    /// vectors take two steps to make, and that needs 32 registers.
+    const WINOGRAD: bool = false;
+
     fn rows(&self) -> usize;
 
     /// Starts on the four strips of one band of one row.
@@ -87,40 +101,104 @@ impl<W: Wide> Source<W> for Rows {
     }
 }
 
-/// Adds `current · weights[k]` to `sums[k]` for each secret k, and takes `next` through its rounds.
-#[inline(always)]
-fn step<W: Wide>(
-    source: &impl Source<W>,
-    current: [W; AT_ONCE],
-    mut next: [W; AT_ONCE],
-    weights: &[[W; AT_ONCE]; SECRETS],
-    sums: &mut [W; SECRETS],
-) -> [W; AT_ONCE] {
-    macro_rules! unrolled {
-        ($($k:literal)+) => {$(
-            // Left alone, the compiler would put all the products first and all the rounds after.
-            let [w0, w1, w2, w3] = weights[$k];
-            let first = current[0] * w0 + current[1] * w1;
-            let second = current[2] * w2 + current[3] * w3;
-            sums[$k] = sums[$k] + (first + second).pinned();
-            for state in &mut next {
-                *state = source.round($k, *state);
-            }
-        )+};
-    }
-    unrolled!(0 1 2 3 4 5 6 7);
-    next
+/// The order in which a product takes the large matrix.
+#[derive(Clone, Copy)]
+enum Order {
+    /// Row by row, and within each by band.
+    Along,
+    /// Group by group, and within each by strip.
+    Down,
 }
 
-/// Takes the first vectors through their rounds, while there is nothing to multiply yet.
-#[inline(always)]
-fn all_rounds<W: Wide>(source: &impl Source<W>, mut states: [W; AT_ONCE]) -> [W; AT_ONCE] {
-    for round in 0..SECRETS {
-        for state in &mut states {
-            *state = source.round(round, *state);
+/// The vectors on their way from a source to the multipliers. After the last it starts again, and those are dropped.
+struct Pipeline<'a, W, S> {
+    source: &'a S,
+    order: Order,
+    /// The row and band, or the group and strip, to begin next.
+    place: (usize, usize),
+    /// How many there are of each.
+    limits: (usize, usize),
+    /// After four rounds. Only Winograd's method has these.
+    halfway: [W; AT_ONCE],
+    ready: [W; AT_ONCE],
+}
+
+impl<'a, W: Wide, S: Source<W>> Pipeline<'a, W, S> {
+    #[inline(always)]
+    fn new(source: &'a S, order: Order, limits: (usize, usize)) -> Self {
+        let empty = [W::zero(); AT_ONCE];
+        let mut pipeline = Self { source, order, place: (0, 0), limits, halfway: empty, ready: empty };
+        pipeline.ready = pipeline.begin_with_rounds(SECRETS);
+        if S::WINOGRAD {
+            pipeline.halfway = pipeline.begin_with_rounds(SECRETS / 2);
+        }
+        pipeline
+    }
+
+    #[inline(always)]
+    fn begin(&mut self) -> [W; AT_ONCE] {
+        let (outer, inner) = self.place;
+        let next_outer = if outer + 1 < self.limits.0 { outer + 1 } else { 0 };
+        self.place = if inner + 1 < self.limits.1 { (outer, inner + 1) } else { (next_outer, 0) };
+        match self.order {
+            Order::Along => self.source.begin_along(outer, inner),
+            Order::Down => self.source.begin_down(outer, inner),
         }
     }
-    states
+
+    /// For the first vectors, while there is nothing to multiply yet.
+    #[inline(always)]
+    fn begin_with_rounds(&mut self, rounds: usize) -> [W; AT_ONCE] {
+        let mut states = self.begin();
+        for round in 0..rounds {
+            self.round(round, &mut states);
+        }
+        states
+    }
+
+    #[inline(always)]
+    fn round(&self, round: usize, states: &mut [W; AT_ONCE]) {
+        for state in states {
+            *state = self.source.round(round, *state);
+        }
+    }
+
+    /// Adds the next vectors times `weights[k]` to `sums[k]` for each secret k, with any cross terms still in.
+    #[inline(always)]
+    fn step(&mut self, weights: &[[W; AT_ONCE]; SECRETS], sums: &mut [W; SUMS]) {
+        let [a0, a1, a2, a3] = self.ready;
+        let mut halfway = self.halfway;
+        let mut new = self.begin();
+        macro_rules! unrolled {
+            ($($k:literal)+) => {$(
+                let [w0, w1, w2, w3] = weights[$k];
+                let products = if S::WINOGRAD {
+                    (a0 + w1) * (a1 + w0) + (a2 + w3) * (a3 + w2)
+                } else {
+                    (a0 * w0 + a1 * w1) + (a2 * w2 + a3 * w3)
+                };
+                // Left alone, the compiler would put all the products first and all the rounds after.
+                sums[$k] = sums[$k] + products.pinned();
+                match (S::WINOGRAD, $k & 1) {
+                    (false, _) => self.round($k, &mut new),
+                    (true, 0) => self.round((SECRETS + $k) / 2, &mut halfway),
+                    (true, _) => self.round($k >> 1, &mut new),
+                }
+            )+};
+        }
+        unrolled!(0 1 2 3 4 5 6 7);
+        if S::WINOGRAD {
+            sums[SECRETS] = sums[SECRETS] + cross_terms(self.ready);
+            (self.ready, self.halfway) = (halfway, new);
+        } else {
+            self.ready = new;
+        }
+    }
+}
+
+#[inline(always)]
+fn cross_terms<W: Wide>([x0, x1, x2, x3]: [W; AT_ONCE]) -> W {
+    x0 * x1 + x2 * x3
 }
 
 /// Up to eight rows of `secrets` from `first` on, ordered by band, then row, then strip. The rest is zero.
@@ -138,42 +216,60 @@ pub(super) fn weights_by_band<W: Wide>(secrets: &Matrix, first: usize) -> Buffer
 
 /// Sets `products[i][k]` to the product of row i with secret k.
 #[inline(always)]
-pub(super) fn multiply_right<V: Vector, W: Wide>(
-    source: &impl Source<W>,
+pub(super) fn multiply_right<V: Vector, W: Wide, S: Source<W>>(
+    source: &S,
     weights: &Buffer,
     products: &mut [[i16; SECRETS]],
 ) {
     let weights = W::view(weights).as_chunks::<AT_ONCE>().0.as_chunks::<SECRETS>().0;
-    let mut current = all_rounds(source, source.begin_along(0, 0));
-    for row in 0..source.rows() {
-        // The last step needs something to start on too, and that is dropped.
-        // Declared on its own, `sums` spills from NEON's registers in the loop below.
-        let (mut sums, next_row) = ([W::zero(); SECRETS], if row + 1 < source.rows() { row + 1 } else { 0 });
-        for band in 0..weights.len() {
-            let (row, next_band) = if band + 1 < weights.len() { (row, band + 1) } else { (next_row, 0) };
-            current = step(source, current, source.begin_along(row, next_band), &weights[band], &mut sums);
+    let mut start = [W::zero(); SUMS];
+    if S::WINOGRAD {
+        for band in weights {
+            for k in 0..SECRETS {
+                start[k] = start[k] - cross_terms(band[k]);
+            }
         }
-        products[row] = sum_each::<V, W>(sums);
+    }
+    let mut pipeline = Pipeline::new(source, Order::Along, (source.rows(), weights.len()));
+    for row in &mut products[..source.rows()] {
+        let mut sums = start;
+        for band in weights {
+            pipeline.step(band, &mut sums);
+        }
+        let [mut sums @ .., cross] = sums;
+        for sum in &mut sums {
+            *sum = *sum - cross;
+        }
+        *row = sum_each::<V, W>(sums);
     }
 }
 
-/// Adds `secrets[k][i]` times row i to sum k, for a multiple of four rows. `sums` is ordered by strip, then secret.
+/// Adds `secrets[k][i]` times row i to sum k, for a multiple of four rows. `sums` has [`SUMS`] vectors for each strip.
 #[inline(always)]
-pub(super) fn multiply_left<W: Wide>(source: &impl Source<W>, secrets: [&[i16]; SECRETS], sums: &mut Buffer) {
-    let sums = W::view_mut(sums).as_chunks_mut::<SECRETS>().0;
-    let mut current = all_rounds(source, source.begin_down(0, 0));
-    for group in 0..source.rows() / AT_ONCE {
-        let row = AT_ONCE * group;
+pub(super) fn multiply_left<W: Wide, S: Source<W>>(source: &S, secrets: [&[i16]; SECRETS], sums: &mut Buffer) {
+    let sums = W::view_mut(sums).as_chunks_mut::<SUMS>().0;
+    let groups = source.rows() / AT_ONCE;
+    let mut pipeline = Pipeline::new(source, Order::Down, (groups, sums.len()));
+    for group in 0..groups {
         let mut weights = [[W::zero(); AT_ONCE]; SECRETS];
         for k in 0..SECRETS {
+            let entries = &secrets[k].as_chunks::<AT_ONCE>().0[group];
             for j in 0..AT_ONCE {
-                weights[k][j] = W::splat(secrets[k][row + j]);
+                weights[k][j] = W::splat(entries[j]);
             }
         }
-        let next_group = if row + AT_ONCE < source.rows() { group + 1 } else { 0 };
-        for strip in 0..sums.len() {
-            let (group, next_strip) = if strip + 1 < sums.len() { (group, strip + 1) } else { (next_group, 0) };
-            current = step(source, current, source.begin_down(group, next_strip), &weights, &mut sums[strip]);
+        for strip in &mut *sums {
+            pipeline.step(&weights, strip);
         }
+    }
+    if S::WINOGRAD {
+        for k in 0..SECRETS {
+            let pairs = secrets[k][..source.rows()].as_chunks().0;
+            let cross = pairs.iter().fold(0_i16, |sum, &[w0, w1]| sum.wrapping_add(w0.wrapping_mul(w1)));
+            for strip in &mut *sums {
+                strip[k] = strip[k] - strip[SECRETS] - W::splat(cross);
+            }
+        }
+        sums.iter_mut().for_each(|strip| strip[SECRETS] = W::zero());
     }
 }

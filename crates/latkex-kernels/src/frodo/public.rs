@@ -7,7 +7,7 @@
 
 use super::Matrix;
 use super::aes_source::{self, BLOCK_ENTRIES, counter};
-use super::product::{Rows, SECRETS, multiply_left, multiply_right, weights_by_band};
+use super::product::{Rows, SECRETS, SUMS, multiply_left, multiply_right, weights_by_band};
 use crate::Backend;
 use crate::keccak::{self, SHAKE128};
 use crate::simd::Buffer;
@@ -51,12 +51,12 @@ impl PublicMatrix<'_> {
                 let room = &mut aes_source::room_for_terms(n);
                 dispatch_aes!(backend, |V, W| {
                     let source = aes_source::AesSource::new::<V>(key, n, room);
-                    multiply_right::<V, W>(&source, &weights, products);
+                    multiply_right::<V, W, _>(&source, &weights, products);
                 })
             });
             if fused.is_none() {
                 self.for_each_batch(backend, n, |row, rows| {
-                    dispatch!(backend, |V, W| multiply_right::<V, W>(rows, &weights, &mut products[row..]));
+                    dispatch!(backend, |V, W| multiply_right::<V, W, _>(rows, &weights, &mut products[row..]));
                 });
             }
             // At the usual width, the products are laid out as the sum is.
@@ -79,23 +79,23 @@ impl PublicMatrix<'_> {
             let secrets =
                 |from: usize| core::array::from_fn(|k| &s.entries()[(first + k).min(height - 1) * n + from..]);
             let (lanes, strips) = dispatch!(backend, |_V, W| (W::LANES, n.div_ceil(W::LANES)));
-            let mut sums = Buffer::zeroed(strips * SECRETS * lanes / 16);
+            let mut sums = Buffer::zeroed(strips * SUMS * lanes / 16);
             let fused = self.aes_key().and_then(|key| {
                 let room = &mut aes_source::room_for_terms(n);
                 dispatch_aes!(backend, |V, W| {
                     let source = aes_source::AesSource::new::<V>(key, n, room);
-                    multiply_left::<W>(&source, secrets(0), &mut sums);
+                    multiply_left::<W, _>(&source, secrets(0), &mut sums);
                 })
             });
             if fused.is_none() {
                 self.for_each_batch(backend, n, |row, rows| {
-                    dispatch!(backend, |_V, W| multiply_left::<W>(rows, secrets(row), &mut sums));
+                    dispatch!(backend, |_V, W| multiply_left::<W, _>(rows, secrets(row), &mut sums));
                 });
             }
             for k in 0..SECRETS.min(height - first) {
                 let row = &mut sum.entries_mut()[(first + k) * n..][..n];
                 for strip in 0..strips {
-                    add_entries(&mut row[strip * lanes..], &sums.values()[(SECRETS * strip + k) * lanes..][..lanes]);
+                    add_entries(&mut row[strip * lanes..], &sums.values()[(SUMS * strip + k) * lanes..][..lanes]);
                 }
             }
         }
