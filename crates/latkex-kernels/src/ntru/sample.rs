@@ -169,15 +169,18 @@ fn find_previous<V: Vector>(padded: &[i16], len: usize, previous: &mut [V]) {
         for i in 0..GROUP {
             group[i] = load(padded, 16 * (GROUP + first + i));
         }
-        // The row slides past the group. A match sets a lane to −1, and each later step takes one off.
-        let mut back = [V::splat(-1 << 12); GROUP];
-        for earlier in padded[..16 * (2 * GROUP + first) - 1].windows(16 * GROUP) {
+        // The row slides past the group, nearest candidates first. Each step from the first match on adds −1.
+        let steps = 16 * (GROUP + first);
+        let mut matched = [V::zero(); GROUP];
+        let mut distances = [V::splat(steps as i16 + 1); GROUP];
+        for earlier in padded[..steps + 16 * GROUP - 1].windows(16 * GROUP).rev() {
             for i in 0..GROUP {
-                back[i] = (back[i] - V::splat(1)) | group[i].equal(load(earlier, 16 * i));
+                matched[i] = matched[i] | group[i].equal(load(earlier, 16 * i));
+                distances[i] = distances[i] + matched[i];
             }
         }
         for i in 0..GROUP {
-            previous[first + i] = lane_numbers::<V>(first + i) + back[i];
+            previous[first + i] = lane_numbers::<V>(first + i) - distances[i];
         }
         first += GROUP;
     }

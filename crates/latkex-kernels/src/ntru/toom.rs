@@ -1,15 +1,16 @@
-//! Toom–Cook splitting, transposed so that it applies to a Toeplitz matrix times a vector.
+//! Toom–Cook splitting, transposed so that it applies to a Hankel matrix times a vector.
 //!
 //! If polynomials multiply as I·(E·a ∘ E·b), with E evaluating and I interpolating, then the Hankel matrix of t times b
-//! is Eᵀ·(Iᵀ·t ∘ E·b). A Toeplitz matrix is a Hankel matrix with its columns reversed. So K × K blocks take 2K − 1
-//! products of blocks, and the result, unlike a product of polynomials, is no longer than b.
+//! is Eᵀ·(Iᵀ·t ∘ E·b). So K × K blocks take 2K − 1 products of blocks, and the result, unlike a product of polynomials,
+//! is no longer than b.
 //!
-//! A matrix is held as [its diagonals](super::product), and the parts of a split lie one after another.
+//! A matrix is held as [its antidiagonals](super::product), and the parts of a split lie one after another. Those of
+//! a column each have a vector of zeros before and after them, which neighbours share.
 //!
 //! Paksoy and Cenk derive such formulas from Toom–Cook's in *TMVP-based Multiplication for Polynomial Quotient Rings
 //! and Application to Saber on ARM Cortex-M4*. Ours are computed from the points, at compile time.
 
-use crate::simd::Vector;
+use crate::simd::Wide;
 
 /// A split into `K` parts by `P` = 2K − 1 points, modulo 2¹⁶.
 pub(super) struct Toom<const K: usize, const P: usize> {
@@ -77,20 +78,20 @@ impl<const K: usize, const P: usize> Toom<K, P> {
         (coefficients, value)
     }
 
-    /// From the 2K·`len` vectors of a matrix's diagonals to the 2·`len` of each of P smaller matrices.
+    /// From the 2K·`len` vectors of a matrix's antidiagonals to the 2·`len` of each of P smaller matrices.
     #[inline(always)]
-    pub(super) fn split_matrix<V: Vector>(&self, len: usize, whole: &[V], parts: &mut [V]) {
+    pub(super) fn split_matrix<W: Wide>(&self, len: usize, whole: &[W], parts: &mut [W]) {
         let whole = &whole[..2 * K * len];
         let parts = &mut parts[..2 * P * len];
         for at in 0..2 * len {
-            let mut blocks = [V::zero(); P];
+            let mut blocks = [W::zero(); P];
             for j in 0..P {
                 blocks[j] = whole[j * len + at];
             }
             for i in 0..P {
-                let mut sum = V::zero();
+                let mut sum = W::zero();
                 for j in 0..P {
-                    sum = sum + blocks[j] * V::splat(self.lagrange[i][j]);
+                    sum = sum + blocks[j] * W::splat(self.lagrange[i][j]);
                 }
                 parts[2 * i * len + at] = sum;
             }
@@ -99,30 +100,33 @@ impl<const K: usize, const P: usize> Toom<K, P> {
 
     /// From K·`len` vectors to P parts of `len`.
     #[inline(always)]
-    pub(super) fn split_column<V: Vector>(&self, len: usize, whole: &[V], parts: &mut [V]) {
+    pub(super) fn split_column<W: Wide>(&self, len: usize, whole: &[W], parts: &mut [W]) {
         let whole = &whole[..K * len];
-        let parts = &mut parts[..P * len];
+        let parts = &mut parts[..=P * (len + 1)];
+        for i in 0..=P {
+            parts[i * (len + 1)] = W::zero();
+        }
         for at in 0..len {
             for i in 0..P {
-                let mut sum = V::zero();
+                let mut sum = W::zero();
                 for j in 0..K {
-                    sum = sum + whole[(K - 1 - j) * len + at] * V::splat(self.powers[i][j]);
+                    sum = sum + whole[j * len + at] * W::splat(self.powers[i][j]);
                 }
-                parts[i * len + at] = sum;
+                parts[i * (len + 1) + 1 + at] = sum;
             }
         }
     }
 
     /// From the P products of `len` vectors to 2^`lost_bits` times the whole one.
     #[inline(always)]
-    pub(super) fn join<V: Vector>(&self, len: usize, parts: &[V], whole: &mut [V]) {
-        let parts = &parts[..P * len];
+    pub(super) fn join<W: Wide>(&self, len: usize, parts: &[W], whole: &mut [W]) {
+        let parts = &parts[..P * (len + 1)];
         let whole = &mut whole[..K * len];
         for at in 0..len {
             for j in 0..K {
-                let mut sum = V::zero();
+                let mut sum = W::zero();
                 for i in 0..P {
-                    sum = sum + parts[i * len + at] * V::splat(self.powers[i][j]);
+                    sum = sum + parts[i * (len + 1) + 1 + at] * W::splat(self.powers[i][j]);
                 }
                 whole[j * len + at] = sum;
             }
