@@ -154,11 +154,14 @@ impl<const PARTS: usize, const NATIVE: bool> Wide for Traced<PARTS, NATIVE> {
         mul_pairs: sum_of_products Mul;
         greater: short Greater;
         equal: short Equal;
+        equal32: long Equal;
         add32: long Add;
+        sub32: long Sub;
     }
 
     shifts! {
         shr_signed: Short ShrSigned;
+        shr_signed32: Long ShrSigned;
         shl32: Long Shl;
         shr32: Long Shr;
     }
@@ -228,13 +231,7 @@ impl<const PARTS: usize, const NATIVE: bool> Wide for Traced<PARTS, NATIVE> {
 
 impl<const NATIVE: bool> Vector for Traced<1, NATIVE> {
     lanewise! {
-        sub32: long Sub;
         greater32: long Greater;
-        equal32: long Equal;
-    }
-
-    shifts! {
-        shr_signed32: Long ShrSigned;
     }
 
     fn signs(self) -> [u8; 2] {

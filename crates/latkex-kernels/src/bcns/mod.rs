@@ -27,7 +27,7 @@ mod tests;
 use crate::Backend;
 use crate::ring::field::Zq;
 use crate::ring::ntt1024::{Ntt12289, Ntt18433, VECTORS};
-use crate::simd::{Block, Vector, narrow};
+use crate::simd::{Block, Wide, narrow};
 use alloc::boxed::Box;
 
 /// The greatest magnitude of noise.
@@ -117,12 +117,14 @@ impl Transform {
             Ntt12289::inverse_of_product(backend, &limb.0[0], &s.0[0], &mut product.0[0]);
             Ntt18433::inverse_of_product(backend, &limb.0[1], &s.0[1], &mut product.0[1]);
         }
-        dispatch!(backend, |V| for (i, pair) in V::view_mut(&mut result.0).as_chunks_mut().0.iter_mut().enumerate() {
-            let x0 = from_residues(&products[0], i, V::new(e.0[i]));
-            let x1 = from_residues(&products[1], i, V::zero());
-            let x2 = from_residues(&products[2], i, V::zero());
-            // `zip128` puts the coefficients back in order.
-            *pair = join_limbs(x0[0], x1[0], x2[0]).zip128(join_limbs(x0[1], x1[1], x2[1]));
+        dispatch!(backend, |_V, W| for (i, &e) in W::view(&e.0).iter().enumerate() {
+            let x0 = from_residues(&products[0], i, e);
+            let x1 = from_residues(&products[1], i, W::zero());
+            let x2 = from_residues(&products[2], i, W::zero());
+            // `zip128` puts the coefficients of each part back in order.
+            let [first, second] = join_limbs(x0[0], x1[0], x2[0]).zip128(join_limbs(x0[1], x1[1], x2[1]));
+            first.store_parts(&mut result.0, 2 * W::PARTS * i, 2);
+            second.store_parts(&mut result.0, 2 * W::PARTS * i + 1, 2);
         });
         result
     }
@@ -132,32 +134,32 @@ impl Transform {
 ///
 /// By Garner's form of the Chinese remainder theorem, each is r₁ + p₁·t with t = (r₂ − r₁)/p₁ mod p₂.
 #[inline(always)]
-fn from_residues<V: Vector>(residues: &Residues, i: usize, e: V) -> [V; 2] {
-    let r1 = V::new(residues.0[0][i]);
-    let r2 = V::new(residues.0[1][i]);
-    let half = V::splat(P2 / 2);
+fn from_residues<W: Wide>(residues: &Residues, i: usize, e: W) -> [W; 2] {
+    let r1 = W::view(&residues.0[0])[i];
+    let r2 = W::view(&residues.0[1])[i];
+    let half = W::splat(P2 / 2);
     // r₂ − r₁ is within 3·(p₁ + p₂)/4 + 2 < 2¹⁵.
     let t = Zq::<P2>::mul_by(r2 - r1, &const { Zq::<P2>::factor(Zq::<P2>::invert(P1 as i32)) });
     // The true t is at most 8701 in magnitude, so it is the centred residue mod p₂.
     let [low, high] = (r1 + e).zip(Zq::<P2>::canonical(t + half) - half);
-    let weights = V::new([[1, P1]; 8]);
+    let weights = W::splat32(bytemuck::must_cast([1, P1]));
     [low.mul_pairs(weights), high.mul_pairs(weights)]
 }
 
 /// x₀ + 2¹¹·x₁ + 2²²·x₂ mod q, in [0, q), for 32-bit lanes below 2²⁷ in magnitude. Whatever passes 2³² comes back at
 /// 2⁰.
 #[inline(always)]
-fn join_limbs<V: Vector>(x0: V, x1: V, x2: V) -> V {
+fn join_limbs<W: Wide>(x0: W, x1: W, x2: W) -> W {
     // The sum is low + 2¹⁶·high, with high brought into [0, 2¹⁶) and low within 2²⁸.
     // 2¹¹·x₁ splits at bit 5 of x₁. Of 2²²·x₂, the low ten bits of x₂ stay below 2³², and the others come back at 2⁰.
-    let high = x1.shr_signed32(5).add32((x2 & V::splat32(1023)).shl32(6));
-    let low = x0.add32((x1 & V::splat32(31)).shl32(11)).add32(x2.shr_signed32(10)).add32(high.shr_signed32(16));
-    let high = high & V::splat32(0xffff);
+    let high = x1.shr_signed32(5).add32((x2 & W::splat32(1023)).shl32(6));
+    let low = x0.add32((x1 & W::splat32(31)).shl32(11)).add32(x2.shr_signed32(10)).add32(high.shr_signed32(16));
+    let high = high & W::splat32(0xffff);
     // −1, 0 or 1 times 2³², which the next sum loses by wrapping.
     let carry = high.add32(low.shr_signed32(16)).shr_signed32(16);
     let sum = high.shl32(16).add32(low).add32(carry);
     // q itself becomes 0.
-    sum.sub32(sum.equal32(V::splat32(u32::MAX)))
+    sum.sub32(sum.equal32(W::splat32(u32::MAX)))
 }
 
 impl Poly {

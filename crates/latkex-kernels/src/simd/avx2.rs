@@ -189,6 +189,7 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Wide for Ymm<LEVEL, C> {
         mul_round: _mm256_mulhrs_epi16;
         mul_pairs: _mm256_madd_epi16;
         add32: _mm256_add_epi32;
+        sub32: _mm256_sub_epi32;
         shl64: _mm256_sllv_epi64;
         shr64: _mm256_srlv_epi64;
         shuffle8: _mm256_shuffle_epi8;
@@ -197,10 +198,12 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Wide for Ymm<LEVEL, C> {
     comparisons! {
         greater: _mm256_cmpgt_epi16;
         equal: _mm256_cmpeq_epi16;
+        equal32: _mm256_cmpeq_epi32;
     }
 
     signed_shifts! {
         shr_signed: _mm256_sra_epi16;
+        shr_signed32: _mm256_sra_epi32;
     }
 
     shifts! {
@@ -224,6 +227,11 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Wide for Ymm<LEVEL, C> {
     pinned!("avx", ymm_reg: __m256i);
 
     #[inline(always)]
+    fn look_up(self, table: &[i16; 8]) -> Self {
+        super::shuffle::look_up_in_register(self, table)
+    }
+
+    #[inline(always)]
     fn count_ones(self) -> Self {
         // The table is a register, so the indices steer no address.
         let table = Self::splat128(&[0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]);
@@ -239,17 +247,8 @@ impl<const LEVEL: u8, C: Checked<LEVEL>> Wide for Ymm<LEVEL, C> {
 }
 
 impl<const LEVEL: u8, C: Checked<LEVEL>> Vector for Ymm<LEVEL, C> {
-    lanewise! {
-        sub32: _mm256_sub_epi32;
-    }
-
     comparisons! {
         greater32: _mm256_cmpgt_epi32;
-        equal32: _mm256_cmpeq_epi32;
-    }
-
-    signed_shifts! {
-        shr_signed32: _mm256_sra_epi32;
     }
 
     #[inline(always)]

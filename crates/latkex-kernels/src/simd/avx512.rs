@@ -53,6 +53,7 @@ impl<C: Checked<AVX512>> Wide for Zmm<C> {
         mul_round: _mm512_mulhrs_epi16;
         mul_pairs: _mm512_madd_epi16;
         add32: _mm512_add_epi32;
+        sub32: _mm512_sub_epi32;
         shl64: _mm512_sllv_epi64;
         shr64: _mm512_srlv_epi64;
         shuffle8: _mm512_shuffle_epi8;
@@ -60,6 +61,7 @@ impl<C: Checked<AVX512>> Wide for Zmm<C> {
 
     signed_shifts! {
         shr_signed: _mm512_sra_epi16;
+        shr_signed32: _mm512_sra_epi32;
     }
 
     shifts! {
@@ -113,6 +115,11 @@ impl<C: Checked<AVX512>> Wide for Zmm<C> {
     }
 
     #[inline(always)]
+    fn look_up(self, table: &[i16; 8]) -> Self {
+        super::shuffle::look_up_in_register(self, table)
+    }
+
+    #[inline(always)]
     fn count_ones(self) -> Self {
         Self(intrinsics!(_mm512_popcnt_epi16(self.0)), PhantomData)
     }
@@ -125,6 +132,11 @@ impl<C: Checked<AVX512>> Wide for Zmm<C> {
     #[inline(always)]
     fn equal(self, other: Self) -> Self {
         Self(intrinsics!(_mm512_movm_epi16(_mm512_cmpeq_epi16_mask(self.0, other.0))), PhantomData).hidden()
+    }
+
+    #[inline(always)]
+    fn equal32(self, other: Self) -> Self {
+        Self(intrinsics!(_mm512_maskz_set1_epi32(_mm512_cmpeq_epi32_mask(self.0, other.0), -1)), PhantomData).hidden()
     }
 }
 

@@ -79,6 +79,9 @@ pub(crate) trait Wide:
     fn add32(self, other: Self) -> Self;
     fn shl32(self, count: u32) -> Self;
     fn shr32(self, count: u32) -> Self;
+    fn sub32(self, other: Self) -> Self;
+    fn shr_signed32(self, count: u32) -> Self;
+    fn equal32(self, other: Self) -> Self;
 
     /// Shifts each lane by its own count, from 0 to 64.
     fn shl64(self, counts: Self) -> Self;
@@ -123,6 +126,16 @@ pub(crate) trait Wide:
     #[inline(always)]
     fn store_parts(self, to: &mut [Lanes], at: usize, _stride: usize) {
         Self::view_mut(to)[at] = self;
+    }
+
+    /// The table's entry at each lane's low three bits. Unlike a shuffle's indices, those may be secret.
+    #[inline(always)]
+    fn look_up(self, table: &[i16; 8]) -> Self {
+        let mut entries = Self::zero();
+        for (index, &entry) in (0..).zip(table) {
+            entries = entries | ((self & Self::splat(7)).equal(Self::splat(index)) & Self::splat(entry));
+        }
+        entries
     }
 
     /// Exchanges each even lane with the next.
@@ -191,10 +204,7 @@ pub(crate) trait Vector: Wide {
     /// The lanes' sign bits, lane 0 lowest, one byte for each half.
     fn signs(self) -> [u8; 2];
 
-    fn sub32(self, other: Self) -> Self;
-    fn shr_signed32(self, count: u32) -> Self;
     fn greater32(self, other: Self) -> Self;
-    fn equal32(self, other: Self) -> Self;
     fn signs32(self) -> u8;
 
     fn from_halves(low: &[u8; 16], high: &[u8; 16]) -> Self;

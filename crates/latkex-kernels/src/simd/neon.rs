@@ -106,7 +106,9 @@ impl<C: Copy + 'static> Wide for Neon<C> {
         mul_pairs: |a, b| vpaddq_s32(lower_products(a, b), vmull_high_s16(a, b));
         greater: |a, b| vcgtq_s16(a, b);
         equal: |a, b| vceqq_s16(a, b);
+        equal32: |a, b| vceqq_s32(a, b);
         add32: |a, b| vaddq_s32(a, b);
+        sub32: |a, b| vsubq_s32(a, b);
         shl64: |a, counts| vshlq_u64(a, counts);
         shr64: |a, counts| vshlq_u64(a, vnegq_s64(counts));
         shuffle8: |a, indices| vqtbl1q_u8(a, indices);
@@ -114,6 +116,7 @@ impl<C: Copy + 'static> Wide for Neon<C> {
 
     shifts! {
         shr_signed: |a, count| vshlq_s16(a, vdupq_n_s16(-(count as i16)));
+        shr_signed32: |a, count| vshlq_s32(a, vdupq_n_s32(-(count as i32)));
         shl32: |a, count| vshlq_u32(a, vdupq_n_s32(count as i32));
         shr32: |a, count| vshlq_u32(a, vdupq_n_s32(-(count as i32)));
     }
@@ -127,6 +130,11 @@ impl<C: Copy + 'static> Wide for Neon<C> {
     #[inline(always)]
     fn zip128(self, other: Self) -> [Self; 2] {
         [Self([self.0[0], other.0[0]], PhantomData), Self([self.0[1], other.0[1]], PhantomData)]
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &[i16; 8]) -> Self {
+        super::shuffle::look_up_in_register(self, table)
     }
 
     #[inline(always)]
@@ -161,13 +169,7 @@ impl<C: Copy + 'static> Wide for Neon<C> {
 
 impl<C: Copy + 'static> Vector for Neon<C> {
     lanewise! {
-        sub32: |a, b| vsubq_s32(a, b);
         greater32: |a, b| vcgtq_s32(a, b);
-        equal32: |a, b| vceqq_s32(a, b);
-    }
-
-    shifts! {
-        shr_signed32: |a, count| vshlq_s32(a, vdupq_n_s32(-(count as i32)));
     }
 
     #[inline(always)]

@@ -126,6 +126,7 @@ impl Wide for Portable {
     lanewise! {
         mul_pairs: |a, b: [i16; 2]| must_cast(product(a[0], b[0]).wrapping_add(product(a[1], b[1])));
         add32: |a, b: i32| a.wrapping_add(b);
+        sub32: |a, b: i32| a.wrapping_sub(b);
         shl64: |a, count: u64| a.unbounded_shl(count as u32);
         shr64: |a, count: u64| a.unbounded_shr(count as u32);
     }
@@ -133,10 +134,12 @@ impl Wide for Portable {
     comparisons! {
         greater: i16 >;
         equal: i16 ==;
+        equal32: i32 ==;
     }
 
     shifts! {
         shr_signed: i16 >>;
+        shr_signed32: i32 >>;
         shl32: u32 <<;
         shr32: u32 >>;
     }
@@ -220,17 +223,8 @@ impl Wide for Portable {
 }
 
 impl Vector for Portable {
-    lanewise! {
-        sub32: |a, b: i32| a.wrapping_sub(b);
-    }
-
     comparisons! {
         greater32: i32 >;
-        equal32: i32 ==;
-    }
-
-    shifts! {
-        shr_signed32: i32 >>;
     }
 
     #[inline(always)]

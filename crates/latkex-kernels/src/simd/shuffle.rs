@@ -44,22 +44,30 @@ pub(crate) fn transpose32<W: Wide>(rows: &mut [W; 8]) {
 
 /// The sum of the lanes of each vector.
 #[inline(always)]
-pub(crate) fn sum_each<V: Vector, W: Wide>(wide: [W; 8]) -> [i16; 8] {
+pub(crate) fn sum_each<V: Vector, W: Wide>(v: [W; 8]) -> [i16; 8] {
     #[inline(always)]
-    fn fold<V: Vector>([a, b]: [V; 2]) -> V {
+    fn fold<W: Wide>([a, b]: [W; 2]) -> W {
         a + b
     }
-    let mut v = [V::zero(); 8];
-    for i in 0..8 {
-        for &part in must_cast_slice::<W, V>(&[wide[i]]) {
-            v[i] = v[i] + part;
-        }
-    }
+    // The compiler would take plain arrays apart for these shuffles, and so in the loop that made them too.
+    let v = if W::NATIVE { v } else { core::hint::black_box(v) };
     // Each fold halves both the vectors and the lanes that belong to one sum.
     let first = fold(fold(v[0].zip(v[1])).zip32(fold(v[2].zip(v[3]))));
     let second = fold(fold(v[4].zip(v[5])).zip32(fold(v[6].zip(v[7]))));
-    let halves = fold(first.zip64(second));
+    let mut halves = V::zero();
+    for &part in must_cast_slice::<W, V>(&[fold(first.zip64(second))]) {
+        halves = halves + part;
+    }
     fold(halves.zip128(halves)).get::<[[i16; 8]; 2]>()[0]
+}
+
+/// [`Wide::look_up`] for a CPU's own vector. The table is a register, so the indices steer no address.
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+#[inline(always)]
+pub(super) fn look_up_in_register<W: Wide>(indices: W, table: &[i16; 8]) -> W {
+    // Entry i is bytes 2i and 2i + 1.
+    let bytes = (indices & W::splat(7)) * W::splat(0x0202) + W::splat(0x0100);
+    W::splat128(bytemuck::must_cast_ref(table)).shuffle8(bytes)
 }
 
 /// Splits sixteen 32-bit lanes into their low and their high 16 bits.

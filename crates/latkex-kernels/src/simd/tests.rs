@@ -67,6 +67,7 @@ fn check_16_bit_lanes<W: Wide>(Case { a, b, round }: Case<W>) {
     assert_lanes(a.greater(b), |i| -i16::from(x[i] > y[i]));
     assert_lanes(a.equal(b), |i| -i16::from(x[i] == y[i]));
     assert_lanes(a.count_ones(), |i| (0..16).map(|bit| (x[i] >> bit & 1) as i16).sum::<i16>());
+    assert_lanes(a.look_up(&from_fn(|i| y[i] as i16)), |i| y[x[i].rem_euclid(8) as usize] as i16);
     assert_lanes(a.swap_pairs(), |i| x[i ^ 1] as i16);
     assert_lanes(a.pinned(), |i| x[i] as i16);
 
@@ -86,6 +87,11 @@ fn check_longer_lanes<W: Wide>(Case { a, b, round }: Case<W>) {
     assert_lanes(a.add32(b), |i| (u64::from(x[i]) + u64::from(y[i])) as u32);
     assert_lanes(a.shl32(count), |i| (u64::from(x[i]) * (1 << count)) as u32);
     assert_lanes(a.shr32(count), |i| x[i] / (1 << count));
+
+    let (x, y) = (split::<i32>(a), split::<i32>(b));
+    assert_lanes(a.sub32(b), |i| (i64::from(x[i]) - i64::from(y[i])) as i32);
+    assert_lanes(a.shr_signed32(count), |i| i64::from(x[i]).div_euclid(1 << count) as i32);
+    assert_lanes(a.equal32(b), |i| -i32::from(x[i] == y[i]));
 
     let (x, count) = (split::<u64>(a), |i: usize| (round + 23 * i) as u64 % 65);
     assert_lanes(a.shl64(join(count)), |i| (u128::from(x[i]) * (1 << count(i))) as u64);
@@ -170,12 +176,9 @@ fn the_operations_of_both_widths_match_their_definitions() {
     }
 }
 
-fn check_vector<V: Vector>(Case { a, b, round }: Case<V>) {
-    let (x, y, count) = (split::<i32>(a), split::<i32>(b), round as u32 % 32);
-    assert_lanes(a.sub32(b), |i| (i64::from(x[i]) - i64::from(y[i])) as i32);
-    assert_lanes(a.shr_signed32(count), |i| i64::from(x[i]).div_euclid(1 << count) as i32);
+fn check_vector<V: Vector>(Case { a, b, .. }: Case<V>) {
+    let (x, y) = (split::<i32>(a), split::<i32>(b));
     assert_lanes(a.greater32(b), |i| -i32::from(x[i] > y[i]));
-    assert_lanes(a.equal32(b), |i| -i32::from(x[i] == y[i]));
     assert_eq!(a.signs32(), (0..8).map(|i| u8::from(x[i] < 0) << i).sum());
 
     let words = [x, y].concat();

@@ -70,8 +70,8 @@ operators! {
 }
 
 impl<const PARTS: usize> Wide for Twin<PARTS> {
-    lanewise!(mul_high mul_round mul_pairs greater equal add32 shl64 shr64 shuffle8);
-    shifts!(shr_signed shl32 shr32);
+    lanewise!(mul_high mul_round mul_pairs greater equal add32 sub32 equal32 shl64 shr64 shuffle8);
+    shifts!(shr_signed shl32 shr32 shr_signed32);
     zips!(zip zip32 zip64 zip128);
 
     #[inline(never)]
@@ -110,8 +110,7 @@ impl<const PARTS: usize> Wide for Twin<PARTS> {
 }
 
 impl Vector for Ymm {
-    lanewise!(sub32 greater32 equal32);
-    shifts!(shr_signed32);
+    lanewise!(greater32);
 
     fn signs(self) -> [u8; 2] {
         self.0[0].signs()

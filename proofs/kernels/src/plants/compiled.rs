@@ -38,7 +38,7 @@ pub const COMPILED: &[Plant] = &[
     Plant {
         name: "a dropped last reduction, which one result in 2³² needs",
         file: "bcns/mod.rs",
-        correct: "sum.sub32(sum.equal32(V::splat32(u32::MAX)))",
+        correct: "sum.sub32(sum.equal32(W::splat32(u32::MAX)))",
         faulty: "sum",
         proof: "bcns15/product",
         failure: "may be outside [0, 4294967294]",
@@ -127,8 +127,8 @@ pub const COMPILED: &[Plant] = &[
     Plant {
         name: "noise that passes its stated bound by one",
         file: "bcns/sample.rs",
-        correct: "[V::zero(); VECTORS]",
-        faulty: "[V::splat(1); VECTORS]",
+        correct: "octets << OCTET.ilog2()",
+        faulty: "(octets << OCTET.ilog2()) + W::splat(1)",
         proof: "bcns15/noise",
         failure: "is in [-52, 52]",
     },
