@@ -65,6 +65,11 @@ impl Matrix {
         bytemuck::must_cast_slice(self.entries())
     }
 
+    /// The entries as little-endian words.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        bytemuck::must_cast_slice_mut(self.entries_mut())
+    }
+
     /// The entries.
     pub fn entries(&self) -> &[i16] {
         &self.entries.values()[..self.rows * self.columns]
@@ -125,6 +130,12 @@ impl Matrix {
         dispatch!(backend, |V| for (x, &y) in V::view_mut(&mut self.entries).iter_mut().zip(V::view(&other.entries)) {
             *x = *x + V::splat(factor) * y;
         });
+    }
+
+    /// Adds as many terms as there are entries.
+    pub fn add_entries(&mut self, terms: &[i16]) {
+        assert!(terms.len() == self.rows * self.columns);
+        public::add_entries(self.entries_mut(), terms);
     }
 
     /// Replaces each entry x by ⌊(x + offset) / 2^shift⌋, with the sum read as a signed 16-bit number. Frodo's hints,

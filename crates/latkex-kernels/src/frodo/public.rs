@@ -144,6 +144,6 @@ fn split_rows(mut bytes: &mut [u8], stride: usize) -> impl Iterator<Item = &mut 
 }
 
 #[inline]
-fn add_entries(sums: &mut [i16], terms: &[i16]) {
+pub(super) fn add_entries(sums: &mut [i16], terms: &[i16]) {
     sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum = sum.wrapping_add(term));
 }

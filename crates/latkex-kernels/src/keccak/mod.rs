@@ -31,6 +31,7 @@ use bytemuck::must_cast_ref;
 use states::{Consecutive, States, only_one};
 
 pub use deferred::Deferred;
+pub use tandem::Tandem;
 
 /// The words of a state.
 const WORDS: usize = 25;
@@ -203,6 +204,9 @@ macro_rules! with_layout {
         }
     };
 }
+
+// It comes after the macro, which it uses.
+mod tandem;
 
 /// Puts the next job, if there is one, in a lane's slot. Returning it instead would cost a copy that stalls.
 type Queue<'q, 'a> = &'q mut dyn FnMut(&mut Option<Job<'a>>);

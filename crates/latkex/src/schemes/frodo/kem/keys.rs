@@ -1,14 +1,14 @@
 //! FrodoKEM's three algorithms and its two keys.
 //!
-//! A hash that is [`Deferred`] costs less: it is computed during the step that is handed the list, and its result is
-//! there afterwards.
+//! Each algorithm squeezes its noise from a long stream r, and hashes a long message: pk or the ciphertext. A [`Tandem`]
+//! does both for the price of one. So each product comes before its error is sampled, and the hash follows close behind.
 
 use super::parameters::{FrodoKem, NBAR, SEED_A_LEN};
 use crate::contract::{Decapsulator, Encapsulator, Error, Random};
 use alloc::{boxed::Box, vec, vec::Vec};
 use latkex_kernels::Backend;
 use latkex_kernels::frodo::Matrix;
-use latkex_kernels::keccak::Deferred;
+use latkex_kernels::keccak::Tandem;
 use latkex_kernels::secret::{Choice, SecretVec, copy_if, declassify, declassify_choice, equal};
 
 /// The bytes that keep the noise of key generation apart from that of encapsulation.
@@ -38,7 +38,10 @@ impl PublicKey {
         // pkh ← SHAKE(pk)
         let mut pkh = vec![0; set.secret_len()];
         set.shake.hash(backend, pk, &[], &mut pkh);
+        Self::unpack(set, backend, pk, pkh)
+    }
 
+    fn unpack(set: &FrodoKem, backend: Backend, pk: &[u8], pkh: Vec<u8>) -> Self {
         // B ← Unpack(b)
         let (&seed_a, b) = pk.split_first_chunk().expect("the caller has checked the length");
         let b_transposed = set.unpack(backend, (set.lwe.n, NBAR), b).transposed(backend);
@@ -54,25 +57,35 @@ impl PublicKey {
     }
 
     /// The steps of encapsulation that decapsulation repeats. They write c₁ and c₂, and leave the salt as it is.
-    fn encrypt(&self, backend: Backend, u: &[u8], seed_se: &[u8], ciphertext: &mut [u8], deferred: Deferred) {
+    ///
+    /// The result holds a hash that has begun on the `received` ciphertext, or else on this one.
+    fn encrypt(
+        &self,
+        backend: Backend,
+        u: &[u8],
+        seed_se: &[u8],
+        ciphertext: &mut [u8],
+        received: Option<&[u8]>,
+    ) -> Tandem {
         let set = &self.set;
         let [c1, c2, _salt] = set.split_ciphertext_mut(ciphertext);
 
-        // S′, E′ and E″ from SHAKE(0x96 ‖ seedSE)
-        let shapes = [(NBAR, set.lwe.n), (NBAR, set.lwe.n), (NBAR, NBAR)];
-        let [s_prime, e_prime, e_double_prime] = set.sample_matrices(backend, ENCAPS_DOMAIN, seed_se, shapes, deferred);
+        // S′, and later E′ and E″, from r ← SHAKE(0x96 ‖ seedSE)
+        let mut r = Tandem::new(backend, set.shake, &[ENCAPS_DOMAIN], seed_se);
+        let s_prime = set.sample_matrix(backend, &mut r, (NBAR, set.lwe.n), received.unwrap_or_default());
 
         // B′ ← S′·A + E′, and c₁ ← Pack(B′)
-        let mut b_prime = e_prime;
-        set.a(&self.seed_a).add_left_product(backend, &s_prime, &mut b_prime);
-        set.pack(backend, &b_prime, c1);
-        drop(b_prime);
+        let mut s_prime_a = Matrix::zeroed(NBAR, set.lwe.n);
+        set.a(&self.seed_a).add_left_product(backend, &s_prime, &mut s_prime_a);
+        set.add_noise_and_pack(backend, &mut r, &s_prime_a, (c1, 0), received);
+        drop(s_prime_a);
 
         // C ← S′·B + E″ + Encode(u), and c₂ ← Pack(C)
-        let mut c = e_double_prime;
+        let mut c = set.sample_matrix(backend, &mut r, (NBAR, NBAR), &[]);
         c.add_product(backend, &s_prime, &self.b_transposed);
         set.add_encoded(backend, u, &mut c);
         set.pack(backend, &c, c2);
+        r
     }
 }
 
@@ -91,12 +104,12 @@ impl Encapsulator for PublicKey {
 
         let seed_se_and_k = self.seed_se_and_k(backend, u, salt);
         let (seed_se, k) = seed_se_and_k.split_at(set.seed_se_len());
-        self.encrypt(backend, u, seed_se, ciphertext, Deferred::new(backend));
+        let r = self.encrypt(backend, u, seed_se, ciphertext, None);
         let [_c1, _c2, sent_salt] = set.split_ciphertext_mut(ciphertext);
         sent_salt.copy_from_slice(salt);
 
         // ss ← SHAKE(c₁ ‖ c₂ ‖ salt ‖ k)
-        set.shake.hash(backend, ciphertext, k, ss);
+        r.finish_hash(ciphertext, k, ss);
         Ok(())
     }
 }
@@ -109,25 +122,31 @@ impl SecretKey {
         let (seed_se, z) = rest.split_at(set.seed_se_len());
 
         // seedA ← SHAKE(z)
-        let mut pk = vec![0; set.pk_len()];
-        let (seed_a, packed_b) = pk.split_first_chunk_mut().expect("pk begins with seedA");
-        set.shake.hash(backend, z, &[], seed_a);
+        let mut seed_a = [0; SEED_A_LEN];
+        set.shake.hash(backend, z, &[], &mut seed_a);
         // Public: it is the start of the public key.
-        declassify(seed_a);
+        declassify(&mut seed_a);
 
-        // Sᵀ and E from SHAKE(0x5F ‖ seedSE)
-        let shapes = [(NBAR, set.lwe.n), (set.lwe.n, NBAR)];
-        let [s_transposed, e] = set.sample_matrices(backend, KEYGEN_DOMAIN, seed_se, shapes, Deferred::new(backend));
+        // Sᵀ, and later E, from r ← SHAKE(0x5F ‖ seedSE)
+        let mut r = Tandem::new(backend, set.shake, &[KEYGEN_DOMAIN], seed_se);
+        let s_transposed = set.sample_matrix(backend, &mut r, (NBAR, set.lwe.n), &[]);
 
         // B ← A·S + E, and pk ← seedA ‖ Pack(B)
-        let mut b = e;
-        set.a(seed_a).add_right_product(backend, &s_transposed, &mut b);
-        set.pack(backend, &b, packed_b);
-        drop(b);
-        // Public: it is the public key.
-        declassify(&mut pk);
+        let mut a_s = Matrix::zeroed(set.lwe.n, NBAR);
+        set.a(&seed_a).add_right_product(backend, &s_transposed, &mut a_s);
+        let mut pk = vec![0; set.pk_len()];
+        pk[..SEED_A_LEN].copy_from_slice(&seed_a);
+        set.add_noise_and_pack(backend, &mut r, &a_s, (&mut pk, SEED_A_LEN), None);
+        drop(a_s);
 
-        let public = PublicKey::parse(set, backend, &pk);
+        // pkh ← SHAKE(pk)
+        let mut pkh = vec![0; set.secret_len()];
+        r.finish_hash(&pk, &[], &mut pkh);
+        // Public: they are the public key and its hash.
+        declassify(&mut pk);
+        declassify(&mut pkh);
+
+        let public = PublicKey::unpack(set, backend, &pk, pkh);
         Ok(Box::new(Self { seed, pk, public, s_transposed }))
     }
 
@@ -187,17 +206,14 @@ impl Decapsulator for SecretKey {
         let seed_se_and_k = self.public.seed_se_and_k(backend, &u, salt);
         let (seed_se, k) = seed_se_and_k.split_at(set.seed_se_len());
 
-        // ss ← SHAKE(c₁ ‖ c₂ ‖ salt ‖ k̄), where k̄ is k′ or s. The standard chooses and then hashes. Hashing both
-        // first is quicker, because those hashes can be deferred.
-        let mut ss_if_good = SecretVec::zeroed(set.secret_len());
-        let mut deferred = Deferred::new(backend);
-        deferred.push(set.shake.job(ciphertext, k, &mut ss_if_good));
-        deferred.push(set.shake.job(ciphertext, self.s(), ss));
-
-        // The ciphertext is good if encrypting u′ gives it again.
+        // k̄ ← k′ if encrypting u′ gives the ciphertext again, and s if not
         let mut again = SecretVec(ciphertext.into());
-        self.public.encrypt(backend, &u, seed_se, &mut again, deferred);
-        copy_if(equal(ciphertext, &again), &ss_if_good, ss);
+        let r = self.public.encrypt(backend, &u, seed_se, &mut again, Some(ciphertext));
+        let mut k_bar = SecretVec(self.s().into());
+        copy_if(equal(ciphertext, &again), k, &mut k_bar);
+
+        // ss ← SHAKE(c₁ ‖ c₂ ‖ salt ‖ k̄)
+        r.finish_hash(ciphertext, &k_bar, ss);
         Ok(())
     }
 

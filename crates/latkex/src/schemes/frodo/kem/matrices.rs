@@ -4,7 +4,7 @@ use super::parameters::{FrodoKem, GenA, NBAR, SEED_A_LEN};
 use crate::schemes::frodo::noise;
 use latkex_kernels::Backend;
 use latkex_kernels::frodo::{Matrix, PublicMatrix};
-use latkex_kernels::keccak::Deferred;
+use latkex_kernels::keccak::Tandem;
 use latkex_kernels::pack::BitOrder::{HighFirst, LowFirst};
 use latkex_kernels::secret::{Choice, SecretVec};
 
@@ -20,24 +20,32 @@ impl FrodoKem {
         }
     }
 
-    /// SampleMatrix for each shape in turn, from SHAKE(domain ‖ seedSE). The deferred hashes are computed meanwhile.
-    pub(super) fn sample_matrices<const N: usize>(
+    /// SampleMatrix, from the next bytes of r. Meanwhile r's hash absorbs `message`.
+    pub(super) fn sample_matrix(&self, backend: Backend, r: &mut Tandem, shape: Shape, message: &[u8]) -> Matrix {
+        let mut uniform = Matrix::zeroed(shape.0, shape.1);
+        r.read(uniform.bytes_mut(), message);
+        noise::from_uniform(backend, &self.lwe, uniform)
+    }
+
+    /// Pack(`product` + SampleMatrix), for B or B′, into `packed` from `start` on.
+    ///
+    /// It goes n entries at a time. Meanwhile r's hash absorbs `received`, or else `packed` as far as it is written.
+    pub(super) fn add_noise_and_pack(
         &self,
         backend: Backend,
-        domain: u8,
-        seed_se: &[u8],
-        shapes: [Shape; N],
-        mut deferred: Deferred,
-    ) -> [Matrix; N] {
-        let words_len = |(rows, columns): Shape| 2 * rows * columns;
-        let mut r = SecretVec::zeroed(shapes.into_iter().map(words_len).sum());
-        deferred.run_with([self.shake.job(&[domain], seed_se, &mut r)]);
-
-        let mut unread = &r[..];
-        shapes.map(|shape @ (rows, columns)| {
-            let words = unread.split_off(..words_len(shape)).expect("r has words for every shape");
-            noise::from_uniform(backend, &self.lwe, Matrix::from_bytes(rows, columns, words))
-        })
+        r: &mut Tandem,
+        product: &Matrix,
+        (packed, start): (&mut [u8], usize),
+        received: Option<&[u8]>,
+    ) {
+        let n = self.lwe.n;
+        let packed_len = self.c1_len() / NBAR;
+        for piece in 0..NBAR {
+            let (written, unwritten) = packed.split_at_mut(start + piece * packed_len);
+            let mut sum = self.sample_matrix(backend, r, (1, n), received.unwrap_or(written));
+            sum.add_entries(&product.entries()[piece * n..][..n]);
+            self.pack(backend, &sum, &mut unwritten[..packed_len]);
+        }
     }
 
     /// Whether the sampler could have given every entry, modulo q.
