@@ -17,6 +17,8 @@ mod aes_source;
 mod check;
 mod product;
 mod public;
+#[cfg(any(target_arch = "x86_64", test))]
+mod shake_lanes;
 #[cfg(test)]
 mod tests;
 

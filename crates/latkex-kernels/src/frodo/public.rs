@@ -14,7 +14,7 @@ use crate::simd::Buffer;
 use aes::cipher::{Array, BlockCipherEncrypt, KeyInit};
 
 /// The rows that are made at a time where A goes through memory. The dimension n is a multiple of it.
-const BATCH: usize = 8;
+pub(super) const BATCH: usize = 8;
 
 /// An n × n matrix, with n taken from the other factor.
 #[derive(Clone, Copy)]
@@ -54,6 +54,12 @@ impl PublicMatrix<'_> {
                     multiply_right::<V, W, _>(&source, &weights, products);
                 })
             });
+            #[cfg(any(target_arch = "x86_64", test))]
+            let fused = fused.or_else(|| {
+                let seed = self.seed_for_lanes(backend)?;
+                super::shake_lanes::multiply_right(backend, seed, eight_rows(s_transposed, first, 0), products);
+                Some(())
+            });
             if fused.is_none() {
                 self.for_each_batch(backend, n, |row, rows| {
                     dispatch!(backend, |V, W| multiply_right::<V, W, _>(rows, &weights, &mut products[row..]));
@@ -75,9 +81,7 @@ impl PublicMatrix<'_> {
         let height = s.rows;
         assert!((sum.rows, sum.columns) == (height, n));
         for first in (0..height.div_ceil(SECRETS)).map(|group| SECRETS * group) {
-            // A short last group repeats its last row, and the surplus sums are dropped.
-            let secrets =
-                |from: usize| core::array::from_fn(|k| &s.entries()[(first + k).min(height - 1) * n + from..]);
+            let secrets = |from| eight_rows(s, first, from);
             let (lanes, strips) = dispatch!(backend, |_V, W| (W::LANES, n.div_ceil(W::LANES)));
             let mut sums = Buffer::zeroed(strips * SUMS * lanes / 16);
             let fused = self.aes_key().and_then(|key| {
@@ -86,6 +90,12 @@ impl PublicMatrix<'_> {
                     let source = aes_source::AesSource::new::<V>(key, n, room);
                     multiply_left::<W, _>(&source, secrets(0), &mut sums);
                 })
+            });
+            #[cfg(any(target_arch = "x86_64", test))]
+            let fused = fused.or_else(|| {
+                let seed = self.seed_for_lanes(backend)?;
+                super::shake_lanes::multiply_left(backend, seed, secrets(0), &mut sums);
+                Some(())
             });
             if fused.is_none() {
                 self.for_each_batch(backend, n, |row, rows| {
@@ -103,6 +113,11 @@ impl PublicMatrix<'_> {
 
     fn aes_key(&self) -> Option<&[u8; 16]> {
         if let Self::Aes(key) = self { Some(key) } else { None }
+    }
+
+    #[cfg(any(target_arch = "x86_64", test))]
+    fn seed_for_lanes(&self, backend: Backend) -> Option<&[u8; 16]> {
+        if let Self::Shake(seed) = self { backend.is_wide().then_some(seed) } else { None }
     }
 
     /// Shows every row once, in batches, each with the number of its first row.
@@ -136,6 +151,13 @@ impl PublicMatrix<'_> {
             Self::Stored(rows) => visit(0, rows),
         }
     }
+}
+
+/// The rows from `first` on, each from column `from` on. A short last group repeats its last row, and the surplus sums
+/// are dropped.
+fn eight_rows(secrets: &Matrix, first: usize, from: usize) -> [&[i16]; SECRETS] {
+    let n = secrets.columns;
+    core::array::from_fn(|k| &secrets.entries()[(first + k).min(secrets.rows - 1) * n..][from..n])
 }
 
 /// `chunks_exact_mut` without its division, which would only give a scan of the machine code something to explain.

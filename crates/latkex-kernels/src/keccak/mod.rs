@@ -14,6 +14,8 @@
 //! ```
 
 mod deferred;
+#[cfg(any(target_arch = "x86_64", test))]
+pub(crate) mod lockstep;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 #[cfg(any(target_arch = "x86_64", test))]
