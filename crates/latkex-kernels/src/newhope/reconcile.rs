@@ -57,21 +57,25 @@ impl Poly {
     /// rⱼ = yⱼ − y₃ mod 4 for j < 3, and r₃ = k + 2·y₃ mod 4
     /// ```
     pub fn help_rec(&self, backend: Backend, dither: &[u8; 32], hints: &mut Hints) {
-        dispatch!(backend, |V| {
-            let v = V::view(&self.0);
-            let r = V::view_mut(&mut hints.0);
-            for (i, &bits) in dither.as_chunks().0.iter().enumerate() {
-                let minus_d = V::from_bits(bits);
+        dispatch!(backend, |V, W| {
+            let v = W::view(&self.0);
+            let r = W::view_mut(&mut hints.0);
+            let quarter = QUARTER / W::PARTS;
+            let mut masks = Block::<QUARTER>::ZERO;
+            for (mask, &bits) in V::view_mut(&mut masks).iter_mut().zip(dither.as_chunks().0) {
+                *mask = V::from_bits(bits);
+            }
+            for (i, &minus_d) in W::view(&masks).iter().enumerate() {
                 // ⌊xⱼ/q⌋, from which both candidates for yⱼ follow.
-                let mut quotients = [V::zero(); 4];
+                let mut quotients = [W::zero(); 4];
                 // Σ |xⱼ − 2q·pⱼ| − 2q. Each term is at most q, so this stays within 2q.
-                let mut excess = V::splat(-2 * Q);
+                let mut excess = W::splat(-2 * Q);
                 for j in 0..4 {
                     // xⱼ = 4u, with u in [0, 2q).
-                    let u = (v[i + QUARTER * j] << 1) - minus_d;
+                    let u = (v[i + quarter * j] << 1) - minus_d;
                     quotients[j] = quotient_of_4u(u);
-                    let p = (quotients[j] + V::splat(1)) >> 1;
-                    let difference = (u << 2) - p * V::splat(2 * Q);
+                    let p = (quotients[j] + W::splat(1)) >> 1;
+                    let difference = (u << 2) - p * W::splat(2 * Q);
                     excess = excess + difference.negate_where(difference.shr_signed(15));
                 }
                 // The sign bit is 1 − k, and yⱼ = ⌊(⌊xⱼ/q⌋ + 1 − k)/2⌋.
@@ -79,9 +83,9 @@ impl Poly {
                 let y3 = (quotients[3] + not_k) >> 1;
                 for j in 0..3 {
                     let y = (quotients[j] + not_k) >> 1;
-                    r[i + QUARTER * j] = (y - y3) & V::splat(3);
+                    r[i + quarter * j] = (y - y3) & W::splat(3);
                 }
-                r[i + QUARTER * 3] = ((y3 << 1) + (not_k ^ V::splat(1))) & V::splat(3);
+                r[i + quarter * 3] = ((y3 << 1) + (not_k ^ W::splat(1))) & W::splat(3);
             }
         });
     }
