@@ -3,7 +3,7 @@
 
 use crate::secret::wipe;
 use alloc::{vec, vec::Vec};
-use bytemuck::{Pod, Zeroable, must_cast_slice, must_cast_slice_mut};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, must_cast_slice, must_cast_slice_mut};
 use core::ops::{Deref, DerefMut, Range};
 
 /// One vector at rest.
@@ -34,8 +34,10 @@ pub(crate) type Buffer = Wiped<Heap>;
 #[repr(align(64))]
 pub(crate) struct Aligned<const N: usize>(pub(crate) [Lanes; N]);
 
-/// Aligned like [`Aligned`], by skipping up to one vector.
-pub(crate) struct Heap(Vec<Lanes>);
+/// Aligned like [`Aligned`], by skipping some of its bytes. An allocator is slower when asked for the alignment.
+pub(crate) struct Heap(Vec<u8>);
+
+const CACHE_LINE: usize = 64;
 
 impl<const N: usize> Block<N> {
     pub(crate) const ZERO: Self = Self(Aligned([Lanes::ZERO; N]));
@@ -63,19 +65,19 @@ impl<const N: usize> AsMut<[Lanes]> for Aligned<N> {
 
 impl Heap {
     fn zeroed(vectors: usize) -> Self {
-        Self(vec![Lanes::ZERO; vectors + 1])
+        Self(vec![0; vectors * size_of::<Lanes>() + CACHE_LINE])
     }
 
     #[inline(always)]
     fn used(&self) -> Range<usize> {
-        let skipped = self.0.as_ptr().addr() / 32 % 2;
-        skipped..skipped + self.0.len() - 1
+        let skipped = self.0.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        skipped..skipped + self.0.len() - CACHE_LINE
     }
 }
 
 impl Clone for Heap {
     fn clone(&self) -> Self {
-        let mut copy = Self::zeroed(self.used().len());
+        let mut copy = Self::zeroed(self.as_ref().len());
         copy.as_mut().copy_from_slice(self.as_ref());
         copy
     }
@@ -84,7 +86,7 @@ impl Clone for Heap {
 impl AsRef<[Lanes]> for Heap {
     #[inline(always)]
     fn as_ref(&self) -> &[Lanes] {
-        &self.0[self.used()]
+        cast_slice(&self.0[self.used()])
     }
 }
 
@@ -92,7 +94,7 @@ impl AsMut<[Lanes]> for Heap {
     #[inline(always)]
     fn as_mut(&mut self) -> &mut [Lanes] {
         let used = self.used();
-        &mut self.0[used]
+        cast_slice_mut(&mut self.0[used])
     }
 }
 
