@@ -8,7 +8,7 @@ use super::public::BATCH;
 use crate::Backend;
 use crate::keccak::lockstep::{shake128_in_lanes, vectors_for};
 use crate::simd::{Buffer, Lanes, Wide, transpose_halves};
-use bytemuck::{must_cast, must_cast_slice_mut};
+use bytemuck::{cast_slice_mut, must_cast, must_cast_slice_mut};
 
 /// The entries in a word.
 const WORD: usize = 4;
@@ -34,14 +34,19 @@ pub(super) fn multiply_right(
     products: &mut [[i16; SECRETS]],
 ) {
     let n = secrets[0].len();
+    let mut weights = Buffer::zeroed(n * SECRETS / 16);
+    let weights: &mut [[u64; SECRETS]] = cast_slice_mut(&mut weights);
+    for k in 0..SECRETS {
+        for (weights, &entries) in weights.iter_mut().zip(secrets[k].as_chunks::<WORD>().0) {
+            weights[k] = must_cast(entries);
+        }
+    }
     for_each_batch(backend, seed, n, |first, words| {
         dispatch_on!(Avx512, backend, |_V, W| {
-            let words = &W::view(words)[..n / WORD];
-            let weights = secrets.map(|secret| &secret.as_chunks::<WORD>().0[..words.len()]);
             let mut sums = [W::zero(); SECRETS];
-            for (i, &word) in words.iter().enumerate() {
+            for (&word, weights) in W::view(words).iter().zip(&*weights) {
                 for k in 0..SECRETS {
-                    sums[k] = sums[k] + word * W::splat64(must_cast(weights[k][i]));
+                    sums[k] = sums[k] + word * W::splat64(weights[k]);
                 }
             }
             // A half holds two rows. Transposed, the first four vectors are the even one's, with a lane for each secret.

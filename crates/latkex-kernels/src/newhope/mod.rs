@@ -124,11 +124,12 @@ impl Transform {
                         (low, V::splat(Q).greater(low))
                     }
                     ParseRule::Below5Q => {
-                        // Lanes are signed, so this works with the word less 2¹⁵, and adds that back mod q.
-                        const OFFSET: i32 = 1 << 15;
+                        // 5/2¹⁶ falls short of 1/q by so little that the remainder is in [0, 2q).
+                        let quotient = (V::new(words) >> 1).mul_high(V::splat(2 * 5));
+                        let value = F::lift(V::new(words) - quotient * V::splat(Q) - V::splat(Q));
+                        // Lanes are signed, so this compares the word less 2¹⁵.
                         let lowered = V::new(words) ^ V::splat(i16::MIN);
-                        let value = F::canonical(F::reduce(lowered) + V::splat((OFFSET % Q as i32) as i16));
-                        (value, V::splat((5 * Q as i32 - OFFSET) as i16).greater(lowered))
+                        (value, V::splat((5 * Q as i32 - (1 << 15)) as i16).greater(lowered))
                     }
                 };
                 count += keep_vartime(value, accept, &mut accepted[count..]);
