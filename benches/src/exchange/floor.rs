@@ -168,11 +168,7 @@ fn frodo_kem(kem: &Kem, n: usize) -> [Work; 3] {
         beside_noise.into_iter().for_each(|stage| stage.extend(vec![(2 * n).div_ceil(RATE_128); n]));
         Work { stages, aes_rounds: 0, ..frodo_matrix(n) }
     };
-    [
-        work(vec![vec![noise], vec![key]]),
-        work(vec![vec![key], vec![noise], vec![ciphertext]]),
-        work(vec![vec![noise, ciphertext]]),
-    ]
+    [work(vec![vec![noise, key]]), work(vec![vec![key], vec![noise, ciphertext]]), work(vec![vec![noise, ciphertext]])]
 }
 
 /// Generation takes seven dense products, five of them to invert.
