@@ -1,7 +1,7 @@
-//! Proves the ranges and results of the kernels of ML-KEM, NewHope, BCNS15 and X25519: see
+//! Proves the ranges and results of the kernels of ML-KEM, NewHope, BCNS15 and the curves: see
 //! `docs/contributing/bounds.md`.
 //!
-//! The kernels' source files are compiled into this program, over vectors that record what is done to them. X25519's
+//! The kernels' source files are compiled into this program, over vectors that record what is done to them. The curves'
 //! scalar code is interpreted. The arguments, if any, are starts of the names of the proofs to run.
 
 extern crate alloc;
@@ -56,8 +56,8 @@ fn check(proofs: &[&Proof]) -> Result<()> {
 fn check(proofs: &[&Proof]) -> Result<()> {
     let mut jobs = Vec::new();
     for (index, plant) in plants::all().enumerate() {
-        ensure!(proofs::all().any(|proof| proof.name == plant.proof), "there is no proof {}", plant.proof);
-        jobs.extend(proofs.iter().find(|proof| proof.name == plant.proof).map(|proof| (index, plant, proof)));
+        ensure!(proofs::all().any(|proof| plant.must_fail(proof.name)), "there is no proof {}", plant.proof);
+        jobs.extend(proofs.iter().filter(|proof| plant.must_fail(proof.name)).map(|proof| (index, plant, proof)));
     }
     let failures = count_failures(&jobs, |&(index, plant, proof)| {
         plants::ACTIVE.set(Some(index));

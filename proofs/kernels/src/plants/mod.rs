@@ -2,11 +2,9 @@
 
 mod compiled;
 mod interpreted;
+mod nist;
 
 use std::cell::Cell;
-
-pub use compiled::COMPILED;
-use interpreted::INTERPRETED;
 
 pub struct Plant {
     pub name: &'static str,
@@ -14,9 +12,16 @@ pub struct Plant {
     /// Text that the file holds once. If the plant is compiled, it is an expression.
     pub correct: &'static str,
     pub faulty: &'static str,
+    /// If it ends in `-`, every proof whose name starts so.
     pub proof: &'static str,
     /// Part of the message with which the proof must fail.
     pub failure: &'static str,
+}
+
+impl Plant {
+    pub fn must_fail(&self, proof: &str) -> bool {
+        proof == self.proof || self.proof.ends_with('-') && proof.starts_with(self.proof)
+    }
 }
 
 thread_local! {
@@ -24,8 +29,12 @@ thread_local! {
     pub static ACTIVE: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
+pub fn compiled() -> impl Iterator<Item = &'static Plant> {
+    compiled::COMPILED.iter().chain(nist::COMPILED)
+}
+
 pub fn all() -> impl Iterator<Item = &'static Plant> {
-    COMPILED.iter().chain(INTERPRETED)
+    compiled().chain(interpreted::INTERPRETED).chain(nist::INTERPRETED)
 }
 
 pub fn is_on(plant: usize) -> bool {
