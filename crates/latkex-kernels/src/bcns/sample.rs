@@ -168,7 +168,7 @@ fn reach_entries<W: Wide, const N: usize>(y: &[[W; N]], indices: [W; N]) -> [W; 
         }
         for (limb, column) in limbs.iter_mut().zip(&COLUMNS) {
             if run * run_len >= column.length {
-                break;
+                continue;
             }
             for j in 0..N {
                 let zeros = match W::NATIVE {
