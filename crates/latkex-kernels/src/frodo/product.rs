@@ -181,7 +181,7 @@ impl<'a, W: Wide, S: Source<W>> Pipeline<'a, W, S> {
                 sums[$k] = sums[$k] + products.pinned();
                 match (S::WINOGRAD, $k & 1) {
                     (false, _) => self.round($k, &mut new),
-                    (true, 0) => self.round((SECRETS + $k) / 2, &mut halfway),
+                    (true, 0) => self.round(SECRETS / 2 + ($k >> 1), &mut halfway),
                     (true, _) => self.round($k >> 1, &mut new),
                 }
             )+};
