@@ -21,8 +21,8 @@
 use super::*;
 
 /// The lanes of the two states.
-const STREAM: usize = 0;
-const HASH: usize = 1;
+const HASH: usize = 0;
+const STREAM: usize = 1;
 
 /// Both use the same function. They are wiped when dropped.
 pub struct Tandem {
@@ -84,6 +84,7 @@ fn read_in_lanes<const N: usize, S: States<N>>(
     message: &[u8],
 ) {
     let mut states = S::ZERO;
+    let mut jobs = core::array::from_fn(|_| tandem.function.job(&[], &[], &mut []));
     for index in 0..WORDS {
         *states.word(STREAM, index) = tandem.stream.state.0[0][index];
         *states.word(HASH, index) = tandem.hash.0[0][index];
@@ -91,9 +92,9 @@ fn read_in_lanes<const N: usize, S: States<N>>(
     while !output.is_empty()
         && let Some(block) = tandem.next_block_of(message)
     {
-        for (index, &word) in (0..WORDS).zip(block.as_chunks().0) {
-            *states.word(HASH, index) ^= u64::from_le_bytes(word);
-        }
+        // A whole block is never a job's last, so it gets no padding.
+        jobs[HASH] = tandem.function.job(block, &[], &mut []);
+        states.absorb(backend, &mut jobs, LaneSet::first(HASH + 1));
         tandem.absorbed += block.len();
         states.permute(backend, core::array::from_fn(|lane| lane == STREAM || lane == HASH));
         for index in 0..WORDS {
