@@ -3,7 +3,7 @@
 
 use crate::secret::wipe;
 use alloc::{vec, vec::Vec};
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, must_cast_slice, must_cast_slice_mut};
+use bytemuck::{Pod, Zeroable, must_cast_slice, must_cast_slice_mut};
 use core::ops::{Deref, DerefMut, Range};
 
 /// One vector at rest.
@@ -34,10 +34,8 @@ pub(crate) type Buffer = Wiped<Heap>;
 #[repr(align(64))]
 pub(crate) struct Aligned<const N: usize>(pub(crate) [Lanes; N]);
 
-/// Aligned like [`Aligned`], by skipping some of its bytes. An allocator is slower when asked for the alignment.
-pub(crate) struct Heap(Vec<u8>);
-
-const CACHE_LINE: usize = 64;
+/// Aligned like [`Aligned`], by skipping up to one vector.
+pub(crate) struct Heap(Vec<Lanes>);
 
 impl<const N: usize> Block<N> {
     pub(crate) const ZERO: Self = Self(Aligned([Lanes::ZERO; N]));
@@ -65,19 +63,19 @@ impl<const N: usize> AsMut<[Lanes]> for Aligned<N> {
 
 impl Heap {
     fn zeroed(vectors: usize) -> Self {
-        Self(vec![0; vectors * size_of::<Lanes>() + CACHE_LINE])
+        Self(vec![Lanes::ZERO; vectors + 1])
     }
 
     #[inline(always)]
     fn used(&self) -> Range<usize> {
-        let skipped = self.0.as_ptr().addr().wrapping_neg() % CACHE_LINE;
-        skipped..skipped + self.0.len() - CACHE_LINE
+        let skipped = self.0.as_ptr().addr() / 32 % 2;
+        skipped..skipped + self.0.len() - 1
     }
 }
 
 impl Clone for Heap {
     fn clone(&self) -> Self {
-        let mut copy = Self::zeroed(self.as_ref().len());
+        let mut copy = Self::zeroed(self.used().len());
         copy.as_mut().copy_from_slice(self.as_ref());
         copy
     }
@@ -86,7 +84,7 @@ impl Clone for Heap {
 impl AsRef<[Lanes]> for Heap {
     #[inline(always)]
     fn as_ref(&self) -> &[Lanes] {
-        cast_slice(&self.0[self.used()])
+        &self.0[self.used()]
     }
 }
 
@@ -94,7 +92,7 @@ impl AsMut<[Lanes]> for Heap {
     #[inline(always)]
     fn as_mut(&mut self) -> &mut [Lanes] {
         let used = self.used();
-        cast_slice_mut(&mut self.0[used])
+        &mut self.0[used]
     }
 }
 
