@@ -38,7 +38,8 @@ pub(super) fn multiply_right(
     let weights: &mut [[u64; SECRETS]] = cast_slice_mut(&mut weights);
     for k in 0..SECRETS {
         for (weights, &entries) in weights.iter_mut().zip(secrets[k].as_chunks::<WORD>().0) {
-            weights[k] = must_cast(entries);
+            // With `-Ctarget-cpu`, the compiler would make masked scatters of this.
+            weights[k] = core::hint::black_box(must_cast(entries));
         }
     }
     for_each_batch(backend, seed, n, |first, words| {
