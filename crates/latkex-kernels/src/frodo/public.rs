@@ -7,14 +7,14 @@
 
 use super::Matrix;
 use super::aes_source::{self, BLOCK_ENTRIES, counter};
-use super::product::{Rows, SECRETS, multiply_left, multiply_right, weights_by_band};
+use super::product::{Rows, SECRETS, SUMS, multiply_left, multiply_right, weights_by_band};
 use crate::Backend;
 use crate::keccak::{self, SHAKE128};
 use crate::simd::Buffer;
 use aes::cipher::{Array, BlockCipherEncrypt, KeyInit};
 
 /// The rows that are made at a time where A goes through memory. The dimension n is a multiple of it.
-const BATCH: usize = 8;
+pub(super) const BATCH: usize = 8;
 
 /// An n × n matrix, with n taken from the other factor.
 #[derive(Clone, Copy)]
@@ -51,12 +51,18 @@ impl PublicMatrix<'_> {
                 let room = &mut aes_source::room_for_terms(n);
                 dispatch_aes!(backend, |V, W| {
                     let source = aes_source::AesSource::new::<V>(key, n, room);
-                    multiply_right::<V, W>(&source, &weights, products);
+                    multiply_right::<V, W, _>(&source, &weights, products);
                 })
+            });
+            #[cfg(any(target_arch = "x86_64", test))]
+            let fused = fused.or_else(|| {
+                let seed = self.seed_for_lanes(backend)?;
+                super::shake_lanes::multiply_right(backend, seed, eight_rows(s_transposed, first, 0), products);
+                Some(())
             });
             if fused.is_none() {
                 self.for_each_batch(backend, n, |row, rows| {
-                    dispatch!(backend, |V, W| multiply_right::<V, W>(rows, &weights, &mut products[row..]));
+                    dispatch!(backend, |V, W| multiply_right::<V, W, _>(rows, &weights, &mut products[row..]));
                 });
             }
             // At the usual width, the products are laid out as the sum is.
@@ -75,27 +81,31 @@ impl PublicMatrix<'_> {
         let height = s.rows;
         assert!((sum.rows, sum.columns) == (height, n));
         for first in (0..height.div_ceil(SECRETS)).map(|group| SECRETS * group) {
-            // A short last group repeats its last row, and the surplus sums are dropped.
-            let secrets =
-                |from: usize| core::array::from_fn(|k| &s.entries()[(first + k).min(height - 1) * n + from..]);
+            let secrets = |from| eight_rows(s, first, from);
             let (lanes, strips) = dispatch!(backend, |_V, W| (W::LANES, n.div_ceil(W::LANES)));
-            let mut sums = Buffer::zeroed(strips * SECRETS * lanes / 16);
+            let mut sums = Buffer::zeroed(strips * SUMS * lanes / 16);
             let fused = self.aes_key().and_then(|key| {
                 let room = &mut aes_source::room_for_terms(n);
                 dispatch_aes!(backend, |V, W| {
                     let source = aes_source::AesSource::new::<V>(key, n, room);
-                    multiply_left::<W>(&source, secrets(0), &mut sums);
+                    multiply_left::<W, _>(&source, secrets(0), &mut sums);
                 })
+            });
+            #[cfg(any(target_arch = "x86_64", test))]
+            let fused = fused.or_else(|| {
+                let seed = self.seed_for_lanes(backend)?;
+                super::shake_lanes::multiply_left(backend, seed, secrets(0), &mut sums);
+                Some(())
             });
             if fused.is_none() {
                 self.for_each_batch(backend, n, |row, rows| {
-                    dispatch!(backend, |_V, W| multiply_left::<W>(rows, secrets(row), &mut sums));
+                    dispatch!(backend, |_V, W| multiply_left::<W, _>(rows, secrets(row), &mut sums));
                 });
             }
             for k in 0..SECRETS.min(height - first) {
                 let row = &mut sum.entries_mut()[(first + k) * n..][..n];
                 for strip in 0..strips {
-                    add_entries(&mut row[strip * lanes..], &sums.values()[(SECRETS * strip + k) * lanes..][..lanes]);
+                    add_entries(&mut row[strip * lanes..], &sums.values()[(SUMS * strip + k) * lanes..][..lanes]);
                 }
             }
         }
@@ -103,6 +113,11 @@ impl PublicMatrix<'_> {
 
     fn aes_key(&self) -> Option<&[u8; 16]> {
         if let Self::Aes(key) = self { Some(key) } else { None }
+    }
+
+    #[cfg(any(target_arch = "x86_64", test))]
+    fn seed_for_lanes(&self, backend: Backend) -> Option<&[u8; 16]> {
+        if let Self::Shake(seed) = self { backend.is_wide().then_some(seed) } else { None }
     }
 
     /// Shows every row once, in batches, each with the number of its first row.
@@ -138,12 +153,19 @@ impl PublicMatrix<'_> {
     }
 }
 
+/// The rows from `first` on, each from column `from` on. A short last group repeats its last row, and the surplus sums
+/// are dropped.
+fn eight_rows(secrets: &Matrix, first: usize, from: usize) -> [&[i16]; SECRETS] {
+    let n = secrets.columns;
+    core::array::from_fn(|k| &secrets.entries()[(first + k).min(secrets.rows - 1) * n..][from..n])
+}
+
 /// `chunks_exact_mut` without its division, which would only give a scan of the machine code something to explain.
 fn split_rows(mut bytes: &mut [u8], stride: usize) -> impl Iterator<Item = &mut [u8]> {
     core::iter::from_fn(move || bytes.split_off_mut(..stride))
 }
 
 #[inline]
-fn add_entries(sums: &mut [i16], terms: &[i16]) {
+pub(super) fn add_entries(sums: &mut [i16], terms: &[i16]) {
     sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum = sum.wrapping_add(term));
 }

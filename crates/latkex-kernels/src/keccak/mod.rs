@@ -15,6 +15,8 @@
 
 mod deferred;
 mod lane_set;
+#[cfg(any(target_arch = "x86_64", test))]
+pub(crate) mod lockstep;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 #[cfg(any(target_arch = "x86_64", test))]
@@ -33,6 +35,7 @@ use lane_set::LaneSet;
 use states::{Consecutive, States};
 
 pub use deferred::Deferred;
+pub use tandem::Tandem;
 
 /// The words of a state.
 const WORDS: usize = 25;
@@ -246,6 +249,9 @@ macro_rules! with_layout {
         }
     };
 }
+
+// It comes after the macro, which it uses.
+mod tandem;
 
 /// Puts the next jobs in the slots of some free lanes, and returns the lanes that got one.
 type Queue<'q, 'a> = &'q mut dyn FnMut(&mut [Job<'a>], LaneSet) -> LaneSet;
