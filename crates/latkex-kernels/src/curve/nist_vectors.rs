@@ -90,19 +90,16 @@ impl NistVectors {
     }
 }
 
-/// From big-endian bytes.
+/// From big-endian bytes. A loop over their own length could be compiled to masked loads.
 fn read(bytes: &[u8]) -> Words {
-    let mut words = [0; 7];
-    for (word, bytes) in words.iter_mut().zip(bytes.as_chunks().0.iter().rev()) {
-        *word = u64::from_be_bytes(*bytes);
-    }
-    words
+    let mut padded = [[0; 8]; 7];
+    padded.as_flattened_mut()[size_of::<Words>() - bytes.len()..].copy_from_slice(bytes);
+    core::array::from_fn(|i| u64::from_be_bytes(padded[6 - i]))
 }
 
 fn write(words: &Words, bytes: &mut [u8]) {
-    for (word, bytes) in words.iter().zip(bytes.as_chunks_mut().0.iter_mut().rev()) {
-        *bytes = word.to_be_bytes();
-    }
+    let padded: [[u8; 8]; 7] = core::array::from_fn(|i| words[6 - i].to_be_bytes());
+    bytes.copy_from_slice(&padded.as_flattened()[size_of::<Words>() - bytes.len()..]);
 }
 
 fn write_point([x, y]: &[Words; 2], share: &mut [u8]) {
