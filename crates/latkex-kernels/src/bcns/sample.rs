@@ -1,7 +1,7 @@
 //! BCNS15's Gaussian noise. A sample's magnitude is the number of entries T of the [table](super::table) that are at
 //! most a random 192-bit number y. One more random bit is its sign.
 //!
-//! A number is twelve 16-bit limbs, one in each of twelve vectors, so that sixteen samples share every instruction.
+//! A number is twelve 16-bit limbs, one in each of twelve vectors, so that a vector of samples shares every instruction.
 //! Limbs are held less 2¹⁵, which makes signed comparisons order them.
 //!
 //! This is the paper's inversion sampling, with every entry read for every sample. The comparison is our own. A number

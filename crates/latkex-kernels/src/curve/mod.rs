@@ -52,7 +52,7 @@ pub struct Arithmetic {
     portable: &'static Implementation,
 }
 
-/// X25519 alone. Without `std`, a caller that names it so links no other curve.
+/// X25519 alone. Without `std` and IFMA, a caller that names it so links no other curve.
 pub const X25519: Arithmetic = Arithmetic { curve: Curve::X25519, portable: &portable::X25519 };
 
 /// Why [`Arithmetic::respond`] has no shared secret.

@@ -46,8 +46,9 @@ impl PublicMatrix<'_> {
         let mut products = Buffer::zeroed(sum.rows.div_ceil(2));
         let products: &mut [[i16; SECRETS]] = &mut products.values_mut()[..sum.rows];
         for first in (0..width.div_ceil(SECRETS)).map(|group| SECRETS * group) {
-            let weights = dispatch!(backend, |_V, W| weights_by_band::<W>(s_transposed, first));
+            let new_weights = || dispatch!(backend, |_V, W| weights_by_band::<W>(s_transposed, first));
             let fused = self.aes_key().and_then(|key| {
+                let weights = new_weights();
                 let room = &mut aes_source::room_for_terms(n);
                 dispatch_aes!(backend, |V, W| {
                     let source = aes_source::AesSource::new::<V>(key, n, room);
@@ -61,6 +62,7 @@ impl PublicMatrix<'_> {
                 Some(())
             });
             if fused.is_none() {
+                let weights = new_weights();
                 self.for_each_batch(backend, n, |row, rows| {
                     dispatch!(backend, |V, W| multiply_right::<V, W, _>(rows, &weights, &mut products[row..]));
                 });

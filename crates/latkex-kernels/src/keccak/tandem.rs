@@ -1,6 +1,6 @@
 //! A stream and a long hash, which share their permutations.
 //!
-//! One permutation serves two states about as quickly as one. A [`Deferred`](super::Deferred) hash needs its whole
+//! One permutation serves two states about as quickly as one. A [`Deferred`] hash needs its whole
 //! message in advance; this one takes its message as it grows, so that may be made from the stream. This file is our own
 //! scheduling, and changes no result.
 //!
@@ -43,6 +43,7 @@ impl Tandem {
     }
 
     /// Fills `output` with the stream's next bytes. `message` is the start of the hash's message, as far as it is known.
+    /// It must extend that of each earlier call, as must the one for [`Tandem::finish_hash`].
     pub fn read(&mut self, mut output: &mut [u8], message: &[u8]) {
         let backend = self.stream.backend;
         self.take(&mut output);

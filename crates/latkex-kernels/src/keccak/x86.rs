@@ -143,7 +143,7 @@ impl Eight {
 }
 
 impl<const VECTORS: usize> Interleaved<VECTORS> {
-    /// They are only ever written whole, because a load of more than the last store wrote would stall.
+    /// Between permutations they are best written whole, because a load of more than the last store wrote stalls.
     #[inline(always)]
     fn words<W: Wide>(&mut self) -> &mut [W; WORDS] {
         &mut W::view_mut(&mut self.0).as_chunks_mut().0[0]

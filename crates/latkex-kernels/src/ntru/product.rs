@@ -1,7 +1,7 @@
 //! Multiplication. The product a·b is the circulant matrix of b times the column a, so it needs no reduction.
 //!
-//! With a reversed, that is a Hankel matrix. One of size m is held as its antidiagonals: 2m lanes, of which lane i + j is
-//! the entry (i, j).
+//! If the column is reversed, the matrix is a Hankel matrix. One of size m is held as its antidiagonals: 2m lanes, of
+//! which lane i + j is the entry (i, j).
 //!
 //! The matrix is padded to a size that [splits](super::toom) once or twice, and the blocks that are left, the *leaves*,
 //! are multiplied by the schoolbook method. For this approach, see Paksoy and Cenk, *Faster NTRU on ARM Cortex-M4 with

@@ -1,8 +1,8 @@
 //! Multiples of the base point, as sums of entries from a table, on the Edwards form of the curve.
 //!
 //! The scalar has 64 signed digits in radix 16. Each lane adds up the entries of sixteen of them, and then the four sums
-//! are added. With IFMA there are eight lanes of eight digits. The formulas are those of Hisil, Wong, Carter and Dawson, *Twisted Edwards curves revisited*, section
-//! 3.1, which hold for any two points of this curve.
+//! are added. With IFMA there are eight lanes of eight digits. The formulas are those of Hisil, Wong, Carter and
+//! Dawson, *Twisted Edwards curves revisited*, section 3.1, which hold for any two points of this curve.
 
 use super::field::{Element, Product, Radix};
 use super::{Radix26, Radix51};

@@ -48,8 +48,8 @@ pub(crate) struct DrawnAhead<'a> {
 }
 
 impl<'a> DrawnAhead<'a> {
-    /// Its first draw takes `length` bytes from `source`, which the operation must be sure to need. So the source gives
-    /// the same bytes for the same purposes as it would without this.
+    /// Its first draw takes `length` bytes from `source`, which the operation must be sure to need. So a stream of
+    /// bytes serves the same purposes as it would without this.
     pub(crate) fn new(source: &'a mut dyn Random, length: usize) -> Self {
         Self { source, bytes: SecretBytes::ZERO, unused: 0..length }
     }
