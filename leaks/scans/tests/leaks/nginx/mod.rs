@@ -127,9 +127,9 @@ fn secrets(kem: &Kem, told: &Told, draws: &[Vec<u8>]) -> Result<Vec<(String, Vec
         let ek = &told.public_key[start..][..hybrid.lattice.public_key_len()];
         let (backend, mut h, mut key_and_coins) = (latkex_kernels::Backend::PORTABLE, [0; 32], [0; 64]);
         SHA3_256.hash(backend, ek, &[], &mut h);
-        SHA3_512.hash(backend, &draws[0], &h, &mut key_and_coins);
+        SHA3_512.hash(backend, &draws[0][..32], &h, &mut key_and_coins);
         let (key, coins) = key_and_coins.split_at(32);
-        ensure!(told.shared_secret.windows(32).any(|part| part == key), "{kem}: the first draw was not ML-KEM's m");
+        ensure!(told.shared_secret.windows(32).any(|part| part == key), "{kem}: no m of ML-KEM starts the draws");
         secrets.push(("ML-KEM's coins".into(), coins.into()));
     }
     Ok(secrets)

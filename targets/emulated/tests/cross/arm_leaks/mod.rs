@@ -37,7 +37,7 @@ const PUBLIC_VERDICTS: [Excuse; 9] = [
     // Whether the result is on the curve, as it is unless the hardware fails.
     ("graviola::mid::p256::PrivateKey::public_point", 1),
     ("graviola::mid::p256::PrivateKey::diffie_hellman", 1),
-    ("graviola::mid::p384::StaticPrivateKey::public_key_uncompressed", 1),
+    ("graviola::mid::p384::PrivateKey::public_point", 1),
     ("graviola::mid::p384::PrivateKey::diffie_hellman", 1),
     // Whether an iterator over the scalar's bits has ended: it compares a bit with 2, which stands for `None`.
     ("<&curve25519_dalek::montgomery::MontgomeryPoint as core::ops::arith::Mul<", 1),
