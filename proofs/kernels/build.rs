@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 #[allow(dead_code)]
-#[path = "src/plants/mod.rs"]
-mod plants;
+#[path = "src/injections/mod.rs"]
+mod injections;
 
 #[path = "../../crates/latkex-kernels/build/base_table.rs"]
 mod base_table;
@@ -21,9 +21,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut sources = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../crates/latkex-kernels/src");
     println!("cargo::rerun-if-changed={}", sources.display());
     println!("cargo::rustc-env=KERNELS_SOURCE={}", sources.display());
-    if cfg!(feature = "plants") {
-        copy_with_plants(&sources, &out.join("planted"))?;
-        sources = out.join("planted");
+    if cfg!(feature = "injections") {
+        copy_with_injections(&sources, &out.join("injected"))?;
+        sources = out.join("injected");
     }
 
     base_table::write(&out)?;
@@ -43,8 +43,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     )?)
 }
 
-/// Each fault is an alternative to the correct expression, taken only while that plant is switched on.
-fn copy_with_plants(from: &Path, to: &Path) -> Result<(), Box<dyn Error>> {
+/// Each fault is an alternative to the correct expression, taken only while it is switched on.
+fn copy_with_injections(from: &Path, to: &Path) -> Result<(), Box<dyn Error>> {
     for module in MODULES {
         fs::create_dir_all(to.join(module))?;
         for file in fs::read_dir(from.join(module))? {
@@ -52,13 +52,13 @@ fn copy_with_plants(from: &Path, to: &Path) -> Result<(), Box<dyn Error>> {
             fs::copy(file.path(), to.join(module).join(file.file_name()))?;
         }
     }
-    for plants::Plant { file, correct, .. } in plants::all() {
+    for injections::Injection { file, correct, .. } in injections::all() {
         if fs::read_to_string(from.join(file))?.matches(correct).count() != 1 {
-            return Err(format!("src/plants expects {file} to hold `{correct}` exactly once").into());
+            return Err(format!("src/injections expects {file} to hold `{correct}` exactly once").into());
         }
     }
-    for (index, plants::Plant { file, correct, faulty, .. }) in plants::compiled().enumerate() {
-        let either = format!("(if crate::plants::is_on({index}) {{ {faulty} }} else {{ {correct} }})");
+    for (index, injections::Injection { file, correct, faulty, .. }) in injections::compiled().enumerate() {
+        let either = format!("(if crate::injections::is_on({index}) {{ {faulty} }} else {{ {correct} }})");
         fs::write(to.join(file), fs::read_to_string(to.join(file))?.replace(correct, &either))?;
     }
     Ok(())

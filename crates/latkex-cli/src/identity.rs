@@ -15,7 +15,7 @@ use zeroize::Zeroizing;
 
 use crate::outcome::{Context, Failure};
 
-/// Far more than a bundle of every public authority takes.
+/// Far more than a bundle of every public CA takes.
 const MAX_FILE_LEN: u64 = 8 << 20;
 
 #[derive(Clone, Copy, clap::ValueEnum, serde::Serialize)]

@@ -12,7 +12,7 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// Something is wrong with the configuration, the module or the OpenSSL, and we know what.
-    #[error("{0}\n{cure}", cure = .0.cure())]
+    #[error("{0}\n{fix}", fix = .0.fix())]
     Problem(Problem),
     /// A group list that we can't use.
     #[error("{0}")]

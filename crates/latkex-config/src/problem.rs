@@ -1,4 +1,4 @@
-//! The reasons why a host stays classical or a file is left alone, each with its cure.
+//! The reasons why a host stays classical or a file is left alone, each with its fix.
 
 use std::path::PathBuf;
 
@@ -125,7 +125,7 @@ impl Problem {
     }
 
     /// What to do about it.
-    pub fn cure(&self) -> String {
+    pub fn fix(&self) -> String {
         match self {
             Self::OpenSslTooOld(_) => "Upgrade to a system with OpenSSL 3.0 or later.".into(),
             Self::ProgramWithoutLibssl(..) => {

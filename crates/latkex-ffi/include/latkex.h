@@ -75,7 +75,7 @@ typedef enum latkex_status {
   LATKEX_REFUSED = 4,
   // The system gave no randomness or no memory, a one-use secret came through a fork, or the library met a bug.
   LATKEX_FAILED = 5,
-  // A key file, a seed, a raw private key or a shared secret was refused.
+  // A key file, a seed, a raw secret key or a shared secret was refused.
   LATKEX_BAD_KEY = 6,
   // The scheme or the key does not offer this operation.
   LATKEX_UNSUPPORTED = 7,

@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use latkex::{CachingInitiator, Kem};
-use latkex_stopwatch::{Contender, Turn, exchange, microseconds, race};
+use latkex_stopwatch::{Contender, Round, exchange, microseconds, race};
 
 use crate::figure::Value;
 
 /// The rounds in which the Tor paper's quartiles get as many runs as the paper made.
 pub const DEFAULT_ROUNDS: u16 = 128;
 /// One interrupted run may use up a whole turn. Among five, it is not the median.
-const TURN: Turn = Turn { runs: 5, ..Turn::SHORT };
+const ROUND: Round = Round { runs: 5, ..Round::SHORT };
 /// The calls of a single operation between two readings of the clock, which can take as long as one call.
 const BATCH: u32 = 32;
 
@@ -31,7 +31,7 @@ impl Stopwatch<'_> {
         &self,
         mut contenders: [Contender<'_, N>; COUNT],
     ) -> Result<[[Times; N]; COUNT]> {
-        let rounds = race(&mut contenders, self.rounds, TURN, self.after_round)?;
+        let rounds = race(&mut contenders, self.rounds, ROUND, self.after_round)?;
         Ok(array::from_fn(|contender| by_step(&rounds[contender])))
     }
 
@@ -42,7 +42,7 @@ impl Stopwatch<'_> {
 
     /// For each step, the time of every run, disturbed or not.
     pub fn every_run<const N: usize>(&self, runs_a_round: usize, contender: Contender<'_, N>) -> Result<[Times; N]> {
-        let one_run = Turn { runs: 1, time: Duration::ZERO };
+        let one_run = Round { runs: 1, time: Duration::ZERO };
         Ok(by_step(&race(&mut [contender], self.rounds * runs_a_round, one_run, || ())?[0]))
     }
 }

@@ -55,6 +55,6 @@ seeded! {
         public key used";
     openssl_config, 4000: "restored, plan refused, markers refused, edited block, groups merged, hello accepted, \
         hello refused, relative include, no relative include";
-    probe, 6000: "target accepted, target refused, secret dropped, short list, long list, list refused, sheet read, \
+    probe, 6000: "target accepted, target refused, secret dropped, short list, long list, list refused, CSV read, \
         hello accepted, hello refused, switched to TLS, no TLS, methods accepted, methods refused";
 }

@@ -42,7 +42,7 @@ pub struct Objection {
     /// The cause in words.
     pub cause: String,
     /// What to do about it, or what would tell.
-    pub cure: String,
+    pub fix: String,
 }
 
 impl Judgement {
@@ -50,17 +50,17 @@ impl Judgement {
     pub fn of_config(problem: Option<&Problem>) -> Self {
         match problem {
             None => Self { post_quantum: Some(true), objection: None },
-            Some(problem) => Self::no(problem.code(), problem.to_string(), problem.cure()),
+            Some(problem) => Self::no(problem.code(), problem.to_string(), problem.fix()),
         }
     }
 
-    fn no(code: &'static str, cause: String, cure: String) -> Self {
-        Self { post_quantum: Some(false), objection: Some(Objection { code, cause, cure }) }
+    fn no(code: &'static str, cause: String, fix: String) -> Self {
+        Self { post_quantum: Some(false), objection: Some(Objection { code, cause, fix }) }
     }
 
-    fn unknown(code: &'static str, cause: String, cure: String) -> Self {
-        let cure = sentences([WHAT_WOULD_TELL.into(), cure]);
-        Self { post_quantum: None, objection: Some(Objection { code, cause, cure }) }
+    fn unknown(code: &'static str, cause: String, fix: String) -> Self {
+        let fix = sentences([WHAT_WOULD_TELL.into(), fix]);
+        Self { post_quantum: None, objection: Some(Objection { code, cause, fix }) }
     }
 }
 
@@ -108,18 +108,18 @@ impl File<'_> {
         let has_own_hybrid = source.is_none() && self.names_the_hybrid();
         if !self.calls_libssl() || has_own_hybrid || source == Some(GroupSource::OtherStack) {
             let cause = format!("{name} links libssl, but its TLS may come from elsewhere");
-            return Judgement::unknown("program-unclear", cause, sentences([cure_of(problem), self.advice()]));
+            return Judgement::unknown("program-unclear", cause, sentences([fix_of(problem), self.advice()]));
         }
         match (problem, source) {
             (_, Some(GroupSource::OpenSsl)) => Judgement::of_config(problem),
             (Some(problem), _) if leaves_openssl_without_the_group(problem) => {
                 let own_groups = if source == Some(GroupSource::Itself) { self.advice() } else { String::new() };
-                Judgement::no(problem.code(), problem.to_string(), sentences([problem.cure(), own_groups]))
+                Judgement::no(problem.code(), problem.to_string(), sentences([problem.fix(), own_groups]))
             }
             (_, Some(GroupSource::Itself)) => self.depends_on_its_settings(problem),
             (Some(problem), _) => {
                 let cause = format!("{problem}, but the settings of {name} may override that");
-                Judgement::unknown(problem.code(), cause, problem.cure())
+                Judgement::unknown(problem.code(), cause, problem.fix())
             }
             (None, _) => {
                 let cause = format!("OpenSSL's configuration is post-quantum, but {name} may override it");
@@ -150,7 +150,7 @@ impl File<'_> {
 
     fn depends_on_its_settings(&self, problem: Option<&Problem>) -> Judgement {
         let cause = format!("{} does not take its groups from OpenSSL's configuration by default", self.name());
-        Judgement::unknown("program-sets-groups", cause, sentences([cure_of(problem), self.advice()]))
+        Judgement::unknown("program-sets-groups", cause, sentences([fix_of(problem), self.advice()]))
     }
 
     fn source(&self) -> Option<GroupSource> {
@@ -210,8 +210,8 @@ fn leaves_openssl_without_the_group(problem: &Problem) -> bool {
     )
 }
 
-fn cure_of(problem: Option<&Problem>) -> String {
-    problem.map(|problem| format!("Also, {problem}. {}", problem.cure())).unwrap_or_default()
+fn fix_of(problem: Option<&Problem>) -> String {
+    problem.map(|problem| format!("Also, {problem}. {}", problem.fix())).unwrap_or_default()
 }
 
 fn sentences<const N: usize>(parts: [String; N]) -> String {

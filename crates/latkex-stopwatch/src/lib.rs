@@ -14,14 +14,14 @@ pub type Contender<'a, const N: usize, E = anyhow::Error> = Box<dyn FnMut() -> R
 
 /// The least that a contender does in a round.
 #[derive(Clone, Copy)]
-pub struct Turn {
+pub struct Round {
     /// How long it goes on.
     pub time: Duration,
     /// How often it runs: once or more.
     pub runs: usize,
 }
 
-impl Turn {
+impl Round {
     /// Long enough for warm caches, and short enough to fit between disturbances.
     pub const SHORT: Self = Self { time: Duration::from_millis(3), runs: 1 };
 }
@@ -30,7 +30,7 @@ impl Turn {
 pub fn race<const N: usize, E>(
     contenders: &mut [Contender<'_, N, E>],
     rounds: usize,
-    turn: Turn,
+    least: Round,
     mut after_round: impl FnMut(),
 ) -> Result<Vec<Vec<Steps<N>>>, E> {
     // A first run may set up a generator or a table, and take a thousand times as long as the next.
@@ -39,7 +39,7 @@ pub fn race<const N: usize, E>(
     for _ in 0..rounds {
         for (contender, medians) in contenders.iter_mut().zip(&mut medians) {
             let (start, mut runs) = (Instant::now(), vec![contender()?]);
-            while runs.len() < turn.runs || start.elapsed() < turn.time {
+            while runs.len() < least.runs || start.elapsed() < least.time {
                 runs.push(contender()?);
             }
             runs.sort_by_key(total);
@@ -56,7 +56,7 @@ pub fn best_rounds<const N: usize, E>(
     rounds: usize,
     after_round: impl FnMut(),
 ) -> Result<Vec<Steps<N>>, E> {
-    let all = race(contenders, rounds, Turn::SHORT, after_round)?;
+    let all = race(contenders, rounds, Round::SHORT, after_round)?;
     Ok(all.into_iter().filter_map(|rounds| rounds.into_iter().min_by_key(total)).collect())
 }
 
@@ -115,11 +115,11 @@ mod tests {
         assert_eq!(best, Ok(vec![[Duration::from_secs(2)], [Duration::from_secs(6)]]));
     }
 
-    /// Takes no time, except that one of its runs outlasts a turn.
+    /// Takes no time, except that one of its runs outlasts a round.
     fn slow_in_run(slow: usize) -> Contender<'static, 1, ()> {
         let mut runs = 0..;
         Box::new(move || {
-            let time = if runs.next() == Some(slow) { 2 * Turn::SHORT.time } else { Duration::ZERO };
+            let time = if runs.next() == Some(slow) { 2 * Round::SHORT.time } else { Duration::ZERO };
             std::thread::sleep(time);
             Ok([time])
         })
@@ -131,8 +131,8 @@ mod tests {
     }
 
     #[test]
-    fn a_run_that_outlasts_a_turn_of_several_does_not_count() {
-        let turn = Turn { runs: 5, ..Turn::SHORT };
-        assert_eq!(race(&mut [slow_in_run(1)], 2, turn, || ()), Ok(vec![vec![[Duration::ZERO]; 2]]));
+    fn a_run_that_outlasts_a_round_of_several_does_not_count() {
+        let least = Round { runs: 5, ..Round::SHORT };
+        assert_eq!(race(&mut [slow_in_run(1)], 2, least, || ()), Ok(vec![vec![[Duration::ZERO]; 2]]));
     }
 }

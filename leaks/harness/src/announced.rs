@@ -13,14 +13,14 @@ use std::hint::black_box;
 use latkex::Kem;
 use leak_harness::{Case, Observer, Scope, cases, current_backend, traces};
 
-use crate::plants;
+use crate::injections;
 
 /// Without AES instructions, Frodo's matrix takes most of the time. So `neon` leaves out these cases, whose steps it
 /// takes with other schemes.
 const SLOW_ON_NEON: [&str; 4] =
     ["import FrodoKEM-640-AES", "seed FrodoKEM-640-AES", "traits FrodoKEM-640-AES", "cache frodo-recommended"];
 
-/// The plants, and then the usual cases.
+/// The injected faults, and then the usual cases.
 pub fn run(run: &str) -> Result<(), String> {
     let run = run.parse().ok().filter(|&run| run < traces::RUNS).ok_or(format!("there is no run `{run}`"))?;
     println!("runs {}", traces::RUNS);
@@ -31,7 +31,7 @@ pub fn run(run: &str) -> Result<(), String> {
     let mut cases = cases(current_backend(), Scope::Usual);
     cases.retain(|case| case.is_constant_time);
     cases.retain(|case| latkex::backend() != "neon" || !SLOW_ON_NEON.contains(&case.name.as_str()));
-    for case in [planted_case()].iter().chain(&cases) {
+    for case in [injected_case()].iter().chain(&cases) {
         let mut announcer = Announcer(&case.name);
         let mut session = traces::session(run, &mut announcer);
         (case.run)(&mut session);
@@ -54,22 +54,23 @@ impl Observer for Announcer<'_> {
 }
 
 /// Leaks each byte of a secret that came out of the library, so that a catch shows the whole chain to work.
-fn planted_case() -> Case {
+fn injected_case() -> Case {
     let kem = Kem::by_name("ML-KEM-512").expect("the scheme exists");
-    Case::new("planted", "leaks", move |session| {
+    Case::new("injected", "leaks", move |session| {
         let (_, public) = session.step("generate", || kem.generate()).unwrap();
         let (_, shared) = session.step("encapsulate", || kem.encapsulate(public.as_ref())).unwrap();
-        let mut leak = |step, plant: fn(&[u8])| session.step(step, || shared.as_ref().windows(2).for_each(plant));
-        leak("branch", plants::planted_branch);
-        leak("look-up", |secret| _ = black_box(plants::planted_lookup(secret)));
-        leak("division", |secret| _ = black_box(plants::planted_division(secret)));
-        leak("rare branch", planted_rare_branch);
+        let mut leak =
+            |step, injection: fn(&[u8])| session.step(step, || shared.as_ref().windows(2).for_each(injection));
+        leak("branch", injections::injected_branch);
+        leak("look-up", |secret| _ = black_box(injections::injected_lookup(secret)));
+        leak("division", |secret| _ = black_box(injections::injected_division(secret)));
+        leak("rare branch", injected_rare_branch);
     })
 }
 
 /// One secret in 65,536 takes it. For all others, even the operand of the jump is the same.
 #[inline(never)]
-fn planted_rare_branch(secret: &[u8]) {
+fn injected_rare_branch(secret: &[u8]) {
     if black_box(secret == [0x12, 0x34]) {
         black_box(secret);
     }

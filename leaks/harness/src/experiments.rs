@@ -7,7 +7,7 @@ use std::time::Duration;
 use latkex::{Kem, Parameters, Secret};
 use leak_harness::Seeded;
 
-use crate::plants::planted_early_exit;
+use crate::injections::injected_early_exit;
 use crate::welch::{Timing, greatest_t, measure};
 
 /// One scheme of each kind, and each curve.
@@ -37,7 +37,7 @@ const EXPERIMENTS: [(&str, Experiment); 3] = [
     ("decapsulate, valid against invalid", |kem, duration| validity(kem, duration, |_, _| true)),
 ];
 
-/// Prints a line for each experiment. Fails if one shows a difference, or if the planted leak shows none.
+/// Prints a line for each experiment. Fails if one shows a difference, or if the injected leak shows none.
 pub fn run(kems: &[Kem], each: Duration) -> Result<(), String> {
     let differs = |kem: &Kem, what: &str, timings: Vec<Timing>| {
         let t = greatest_t(&timings);
@@ -45,9 +45,10 @@ pub fn run(kems: &[Kem], each: Duration) -> Result<(), String> {
         t > THRESHOLD
     };
     let host = Kem::by_name("ML-KEM-768").expect("the scheme exists");
-    let planted = |seconds| validity(&host, Duration::from_secs(seconds), planted_early_exit);
-    if ![1, 4, 16].into_iter().any(|seconds| differs(&host, "the same with a PLANTED early exit", planted(seconds))) {
-        return Err("the planted leak was missed: this machine is too noisy to tell anything".into());
+    let injected = |seconds| validity(&host, Duration::from_secs(seconds), injected_early_exit);
+    if ![1, 4, 16].into_iter().any(|seconds| differs(&host, "the same with an INJECTED early exit", injected(seconds)))
+    {
+        return Err("the injected leak was missed: this machine is too noisy to tell anything".into());
     }
     let mut leaks = Vec::new();
     for kem in kems {

@@ -2,7 +2,7 @@
 
 mod announced;
 mod experiments;
-mod plants;
+mod injections;
 mod welch;
 
 use std::hint::black_box;
@@ -14,7 +14,7 @@ use latkex::hazmat::Backend;
 use latkex_kernels::checker::is_classified;
 use leak_harness::{Scope, Seeded, Session, cases, current_backend};
 
-const USAGE: &str = "usage: leak-harness announced RUN | backends | cases | plants | residue usual|all | statistics [SECONDS [SCHEME…]] (see cargo xtask timing)";
+const USAGE: &str = "usage: leak-harness announced RUN | backends | cases | injections | residue usual|all | statistics [SECONDS [SCHEME…]] (see cargo xtask timing)";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -32,7 +32,7 @@ fn main() -> ExitCode {
         ["residue", scope] => {
             scope.parse().and_then(|scope| leak_harness::residue::check(&cases(current_backend(), scope)))
         }
-        ["plants"] => run_plants(),
+        ["injections"] => run_injections(),
         ["statistics"] => statistics("0.5", &[]),
         ["statistics", seconds, ref names @ ..] => statistics(seconds, names),
         _ => Err(USAGE.into()),
@@ -49,16 +49,16 @@ fn run_cases() {
 }
 
 /// Leaks a secret that came out of the library, so that a catch shows the whole chain to work.
-fn run_plants() -> Result<(), String> {
+fn run_injections() -> Result<(), String> {
     let (kem, rng) = (Kem::default(), &mut Seeded(1));
     let (_, public) = kem.generate_with_rng(rng).expect("the generator never fails");
     let (_, shared) = kem.encapsulate_with_rng(public.as_ref(), rng).expect("the key is sound");
     is_classified(shared.as_ref()).ok_or("this needs Valgrind")?;
-    plants::planted_branch(shared.as_ref());
-    black_box(plants::planted_lookup(shared.as_ref()));
-    black_box(plants::planted_division(shared.as_ref()));
+    injections::injected_branch(shared.as_ref());
+    black_box(injections::injected_lookup(shared.as_ref()));
+    black_box(injections::injected_division(shared.as_ref()));
     #[cfg(target_arch = "x86_64")]
-    black_box(plants::planted_mask as *const ());
+    black_box(injections::injected_mask as *const ());
     Ok(())
 }
 

@@ -8,9 +8,9 @@ extern crate alloc;
 
 #[macro_use]
 mod backend;
-#[cfg(feature = "plants")]
+#[cfg(feature = "injections")]
 #[allow(dead_code)]
-mod plants;
+mod injections;
 mod proofs;
 mod recorder;
 mod source;
@@ -41,7 +41,7 @@ fn main() -> Result<()> {
     check(&proofs::all().filter(is_wanted).collect::<Vec<_>>())
 }
 
-#[cfg(not(feature = "plants"))]
+#[cfg(not(feature = "injections"))]
 fn check(proofs: &[&Proof]) -> Result<()> {
     let failures = count_failures(proofs, |proof| match (proof.run)() {
         Ok(()) => Ok(format!("proved  {}", proof.name)),
@@ -52,25 +52,27 @@ fn check(proofs: &[&Proof]) -> Result<()> {
     Ok(())
 }
 
-#[cfg(feature = "plants")]
+#[cfg(feature = "injections")]
 fn check(proofs: &[&Proof]) -> Result<()> {
     let mut jobs = Vec::new();
-    for (index, plant) in plants::all().enumerate() {
-        ensure!(proofs::all().any(|proof| plant.must_fail(proof.name)), "there is no proof {}", plant.proof);
-        jobs.extend(proofs.iter().filter(|proof| plant.must_fail(proof.name)).map(|proof| (index, plant, proof)));
+    for (index, injection) in injections::all().enumerate() {
+        ensure!(proofs::all().any(|proof| injection.must_fail(proof.name)), "there is no proof {}", injection.proof);
+        jobs.extend(
+            proofs.iter().filter(|proof| injection.must_fail(proof.name)).map(|proof| (index, injection, proof)),
+        );
     }
-    let failures = count_failures(&jobs, |&(index, plant, proof)| {
-        plants::ACTIVE.set(Some(index));
+    let failures = count_failures(&jobs, |&(index, injection, proof)| {
+        injections::ACTIVE.set(Some(index));
         match (proof.run)().map_err(|error| format!("{error:#}")) {
-            Err(error) if error.contains(plant.failure) => {
-                Ok(format!("caught  {}: {}: {error}", plant.name, proof.name))
+            Err(error) if error.contains(injection.failure) => {
+                Ok(format!("caught  {}: {}: {error}", injection.name, proof.name))
             }
-            Err(error) => Err(format!("MISSED  {}: {} failed for another reason: {error}", plant.name, proof.name)),
-            Ok(()) => Err(format!("MISSED  {}: {} passed", plant.name, proof.name)),
+            Err(error) => Err(format!("MISSED  {}: {} failed for another reason: {error}", injection.name, proof.name)),
+            Ok(()) => Err(format!("MISSED  {}: {} passed", injection.name, proof.name)),
         }
     });
-    ensure!(failures == 0, "{failures} of {} planted faults were missed", jobs.len());
-    println!("All {} planted faults were caught.", jobs.len());
+    ensure!(failures == 0, "{failures} of {} injected faults were missed", jobs.len());
+    println!("All {} injected faults were caught.", jobs.len());
     Ok(())
 }
 

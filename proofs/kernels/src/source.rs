@@ -9,8 +9,8 @@ pub const U64: Type = Type::Unsigned(64);
 /// One of the files that this program was also compiled from.
 pub fn program(file: &str) -> Result<Program> {
     let text = std::fs::read_to_string(std::path::Path::new(env!("KERNELS_SOURCE")).join(file))?;
-    #[cfg(feature = "plants")]
-    let text = crate::plants::planted_in(file, text);
+    #[cfg(feature = "injections")]
+    let text = crate::injections::injected_in(file, text);
     Program::parse(&text)
 }
 

@@ -18,7 +18,7 @@ class InvalidMessageError(InvalidValueError):
 
 
 class InvalidKeyError(InvalidValueError):
-    """A key file, a seed or a raw private key was refused."""
+    """A key file, a seed or a raw secret key was refused."""
 
 
 class UnsupportedError(InvalidValueError):

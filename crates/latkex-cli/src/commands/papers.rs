@@ -19,7 +19,7 @@ pub struct Args {
     /// What the report calls this machine [default: the name of its CPU]
     #[arg(long, value_name = "TEXT")]
     hardware: Option<String>,
-    /// How many turns each timed operation gets, from 2 up
+    /// How many rounds each timed operation gets, from 2 up
     #[arg(long, default_value_t = DEFAULT_ROUNDS, value_parser = clap::value_parser!(u16).range(2..))]
     rounds: u16,
     #[command(flatten)]

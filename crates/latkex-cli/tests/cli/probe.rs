@@ -79,10 +79,10 @@ fn timeless(ended: &Ended) -> Value {
 fn our_own_csv_reads_back_and_an_unclear_sheet_is_explained() {
     let site = Site::start(&[]);
     let port = site.address.split_once(':').unwrap().1;
-    let sheet = format!("Our estate;;\n;;\nFront;Back;Port\n127.0.0.1;x y;{port}\n127.0.0.1:1,ops@127.0.0.1;;\n");
-    feed(&["probe"], &sheet).assert_failed(2, r#""Front", "Back" and "Port". Name one with --column"#);
+    let csv_file = format!("Our estate;;\n;;\nFront;Back;Port\n127.0.0.1;x y;{port}\n127.0.0.1:1,ops@127.0.0.1;;\n");
+    feed(&["probe"], &csv_file).assert_failed(2, r#""Front", "Back" and "Port". Name one with --column"#);
 
-    let csv = feed(&["probe", "--csv", "--column", "front"], &sheet).stdout;
+    let csv = feed(&["probe", "--csv", "--column", "front"], &csv_file).stdout;
     let reports = feed(&["probe", "--json"], csv).json(3);
     assert_eq!((&reports[0]["target"], &reports[0]["post_quantum"]), (&site.address.clone().into(), &true.into()));
     assert_eq!((&reports[1]["reason"], &reports[2]), (&"bad-target".into(), &Value::Null));

@@ -68,6 +68,6 @@ fn a_script_or_a_program_with_its_own_tls_gets_neither_yes_nor_no() {
         let report = run(&["openssl", "check", "--json", "--program", program]).json(3);
         assert_eq!(report["post_quantum"], Value::Null);
         assert!(report["problem"]["cause"].as_str().unwrap().contains(cause), "{report}");
-        assert!(report["problem"]["cure"].as_str().unwrap().contains("latkex status --connect"), "{report}");
+        assert!(report["problem"]["fix"].as_str().unwrap().contains("latkex status --connect"), "{report}");
     }
 }

@@ -87,7 +87,7 @@ fn describe(error: &Error) -> String {
         other => return format!("cannot be checked ({other})"),
     };
     match error {
-        UnknownIssuer => "not signed by a trusted authority".into(),
+        UnknownIssuer => "not signed by a trusted CA".into(),
         Expired | ExpiredContext { .. } => "expired".into(),
         NotValidYet | NotValidYetContext { .. } => "not valid yet".into(),
         NotValidForName | NotValidForNameContext { .. } => "issued for another name".into(),
@@ -96,7 +96,7 @@ fn describe(error: &Error) -> String {
             UNKNOWN_KIND.into()
         }
         BadEncoding => "malformed".into(),
-        Other(cause) if cause.to_string() == "CaUsedAsEndEntity" => "self-signed, or an authority's own".into(),
+        Other(cause) if cause.to_string() == "CaUsedAsEndEntity" => "self-signed, or a CA's own".into(),
         Other(cause) => format!("not acceptable ({cause})"),
         other => format!("not acceptable ({other})"),
     }

@@ -191,7 +191,7 @@ fn a_closed_port_is_unreachable() {
 fn a_bad_certificate_is_reported_and_stops_nothing() {
     let address = Tls::new("X25519MLKEM768:X25519").listen();
     for (trusted, name, problem) in [
-        (false, "site.test", Some("not signed by a trusted authority")),
+        (false, "site.test", Some("not signed by a trusted CA")),
         (true, "other.test", Some("issued for another name")),
         (true, "site.test", None),
     ] {

@@ -15,7 +15,7 @@ pub fn probe(bytes: &[u8]) -> Reached {
         targets::target,
         targets::secret,
         targets::list,
-        targets::sheet,
+        targets::csv_file,
         network::server_hello,
         network::starttls,
         network::ssh,

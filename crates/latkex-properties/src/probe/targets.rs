@@ -98,7 +98,7 @@ pub fn list(choices: &mut Choices) -> Reached {
 }
 
 /// A CSV file gives its hosts and ports, whatever its delimiter, its order of columns and its notes.
-pub fn sheet(choices: &mut Choices) -> Reached {
+pub fn csv_file(choices: &mut Choices) -> Reached {
     let delimiter = choices.pick(&[",", ";", "\t"]);
     let turn = choices.below(3);
     let line = |mut cells: [String; 3]| {
@@ -118,5 +118,5 @@ pub fn sheet(choices: &mut Choices) -> Reached {
     }
     let inventory = Inventory::read(text.as_bytes(), &Columns::default()).unwrap();
     assert_eq!(inventory.targets.iter().map(place).collect::<Vec<_>>(), expected, "{text:?}");
-    "sheet read"
+    "CSV read"
 }

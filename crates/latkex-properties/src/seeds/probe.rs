@@ -37,7 +37,7 @@ pub fn seeds() -> Vec<Seed> {
     scripts.extend(TARGETS.map(|target| (Script::new().text(target), "target accepted")));
     for choice in 0..3 {
         scripts.push((Script::new().text("a").text("b").text("").pick(choice), "secret dropped"));
-        scripts.push((Script::new().pick(choice).pick(choice), "sheet read"));
+        scripts.push((Script::new().pick(choice).pick(choice), "CSV read"));
         scripts.push((Script::new().pick(choice).bytes(&[0; 4]).bytes(&[]).pick(choice), "methods accepted"));
     }
     scripts.extend(LISTS.map(|list| (Script::new().text(list), "long list")));

@@ -60,7 +60,7 @@ pub(super) fn on_config(host: &HostConfig) -> Advice {
         advice.finding.insert(0, format!("{} passes `latkex openssl check`.", file.display()));
     }
     advice.steps.extend(fix_for_config(host));
-    advice.steps.extend(host.warnings.iter().map(|problem| problem.cure().to_string()));
+    advice.steps.extend(host.warnings.iter().map(|problem| problem.fix().to_string()));
     advice
 }
 
@@ -194,7 +194,7 @@ fn fix_unvisited(advice: &mut Advice, process: &Process, is_listener: bool, host
 
 fn fix_for_config(host: &HostConfig) -> Option<String> {
     let problem = host.problem.as_ref()?;
-    Some(format!("The host's OpenSSL configuration fails its check: {problem}. {}", problem.cure()))
+    Some(format!("The host's OpenSSL configuration fails its check: {problem}. {}", problem.fix()))
 }
 
 /// Why neither the provider nor a setting can help this process.

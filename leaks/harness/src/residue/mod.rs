@@ -6,7 +6,7 @@
 //!
 //! The same runs measure how much of its caller's stack a step takes.
 
-mod plants;
+mod injections;
 mod private_stacks;
 mod public_bytes;
 mod report;
@@ -30,11 +30,11 @@ const SEEDS: [usize; 3] = [1, 2, 2];
 /// A clock's seconds can still tick between the first run and the other two. A secret differs in every trial.
 const TRIALS: usize = 4;
 
-/// Searches after every step of the cases, having made sure that the searches find what is planted.
+/// Searches after every step of the cases, having made sure that the searches find what is injected.
 pub fn check(cases: &[Case]) -> Result<(), String> {
     // The first draw looks `getrandom` up, deep in the C library, before there is any secret.
     getrandom::u32().map_err(|error| error.to_string())?;
-    let caught = plants::catch_all(faults)?;
+    let caught = injections::catch_all(faults)?;
     let mut all = Vec::new();
     for case in cases {
         all.extend(faults(case)?.iter().map(|fault| format!("{} on {}: {fault}", case.name, latkex::backend())));
@@ -46,7 +46,7 @@ pub fn check(cases: &[Case]) -> Result<(), String> {
     if !all.is_empty() {
         return Err(all.join("\n"));
     }
-    println!("nothing left after any step of {} cases; {caught} plants caught", cases.len());
+    println!("nothing left after any step of {} cases; {caught} injected faults caught", cases.len());
     Ok(())
 }
 

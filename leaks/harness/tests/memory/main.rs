@@ -35,26 +35,26 @@ fn every_operation_fits_and_wipes() -> anyhow::Result<()> {
     })
 }
 
-/// The faults of an exchange that also hands its shared secret to `plant`.
-fn faults_with(plant: fn(&[u8])) -> Vec<String> {
+/// The faults of an exchange that also hands its shared secret to `injected fault`.
+fn faults_with(injection: fn(&[u8])) -> Vec<String> {
     let kem = Kem::default();
     let case = |session: &mut Session| {
         let (_, public) = session.drawing("generate", || kem.generate());
         session.send_key(&kem, public.as_ref());
         let (ciphertext, shared) = session.drawing("encapsulate", || kem.encapsulate(public.as_ref()));
         session.send(ciphertext.as_ref());
-        plant(shared.as_ref());
+        injection(shared.as_ref());
     };
-    faults("plant", &case, HEAP)
+    faults("injection", &case, HEAP)
 }
 
-fn assert_caught(expected: &str, plant: fn(&[u8])) {
-    let faults = faults_with(plant);
+fn assert_caught(expected: &str, injection: fn(&[u8])) {
+    let faults = faults_with(injection);
     assert!(matches!(&faults[..], [only] if only.contains(expected)), "{faults:?}");
 }
 
 #[test]
-fn planted_faults_are_caught() {
+fn injected_faults_are_caught() {
     assert_eq!(faults_with(|_| ()), [""; 0]);
     assert_caught("of 64 bytes, held secrets", |secret| drop(black_box(secret.to_vec())));
     assert_caught("of 128 bytes, held secrets", |secret| {
@@ -69,11 +69,11 @@ fn planted_faults_are_caught() {
 #[cfg(target_os = "linux")]
 fn a_draw_that_is_wiped_only_if_it_succeeds_is_caught() {
     let case = |session: &mut Session| {
-        session.drawing("plant", || {
+        session.drawing("injection", || {
             let mut seed = black_box(vec![0; 40]);
             getrandom::fill(&mut seed).map(|()| latkex_kernels::secret::wipe(&mut seed))
         });
     };
-    let faults = faults("plant", &case, HEAP);
+    let faults = faults("injection", &case, HEAP);
     assert!(matches!(&faults[..], [only] if only.contains("of 40 bytes, held secrets")), "{faults:?}");
 }

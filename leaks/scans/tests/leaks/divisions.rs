@@ -36,8 +36,8 @@ fn every_division_has_public_operands() -> Result<()> {
     for harness in Harness::at_each_level()? {
         let (all, level) = (find(&harness)?, harness.level);
         let unexplained = all.iter().filter(|division| !division.is_public());
-        let (planted, others): (Vec<_>, Vec<_>) = unexplained.partition(|it| it.symbol.ends_with("planted_division"));
-        ensure!(!planted.is_empty(), "the scan missed the planted division at opt-level {level}");
+        let (injected, others): (Vec<_>, Vec<_>) = unexplained.partition(|it| it.symbol.ends_with("injected_division"));
+        ensure!(!injected.is_empty(), "the scan missed the injected division at opt-level {level}");
         let advice = concat!("remove these divisions, or say in ", file!(), " why their operands are public");
         ensure!(others.is_empty(), "at opt-level {level}, {advice}:\n{others:#?}");
     }
@@ -76,7 +76,7 @@ impl Division {
             return true;
         }
         match self.places.get(inner.count()) {
-            Some((file, _)) => file.contains("leaks/harness/src/") && !file.ends_with("plants.rs"),
+            Some((file, _)) => file.contains("leaks/harness/src/") && !file.ends_with("injections.rs"),
             // The standard library's formatting, clocks and backtraces get no secrets. Its arithmetic might.
             None => self.places.last().is_some_and(|(file, _)| {
                 !["/core/src/num/", "/core/src/ops/", "compiler-builtins"].iter().any(|code| file.contains(code))

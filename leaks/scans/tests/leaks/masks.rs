@@ -28,8 +28,8 @@ pub fn scan(harness: &Harness, avx512: Avx512) -> Result<()> {
     ensure!(listing.contains("%zmm"), "{program} has no code for AVX-512");
     let is_allowed = |instruction: &Instruction| avx512 == Avx512::Everywhere && may_be_a_loops_own(instruction);
     let forbidden = instructions(&listing).filter(|found| masks_memory(found) && !is_allowed(found));
-    let (planted, others): (Vec<_>, Vec<_>) = forbidden.partition(|found| found.symbol.ends_with("planted_mask"));
-    ensure!(!planted.is_empty(), "the scan missed the planted mask in {program}");
+    let (injected, others): (Vec<_>, Vec<_>) = forbidden.partition(|found| found.symbol.ends_with("injected_mask"));
+    ensure!(!injected.is_empty(), "the scan missed the injected mask in {program}");
     ensure!(others.is_empty(), "masks on memory in {program}:\n{others:#?}");
     Ok(())
 }
@@ -44,7 +44,7 @@ fn may_be_a_loops_own(instruction: &Instruction) -> bool {
     // A constant is loaded under a mask only to select it.
     let moves_data = is_move && !text.contains("(%rip)");
     let is_among = |names: &[&str]| names.iter().any(|name| symbol.contains(name));
-    is_among(&OURS) && moves_data || is_among(&WITHOUT_SECRETS) && !symbol.contains("planted_")
+    is_among(&OURS) && moves_data || is_among(&WITHOUT_SECRETS) && !symbol.contains("injected_")
 }
 
 fn masks_memory(instruction: &Instruction) -> bool {

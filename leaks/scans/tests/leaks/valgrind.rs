@@ -15,9 +15,9 @@ use crate::harness::Harness;
 #[ignore = "needs Valgrind"]
 fn secrets_steer_no_branch_or_address() -> Result<()> {
     for harness in &Harness::at_each_level()? {
-        let report = ends_with(1, &mut valgrind(harness, "plants"))?;
-        says(&report, "planted_branch")?;
-        says(&report, "planted_lookup")?;
+        let report = ends_with(1, &mut valgrind(harness, "injections"))?;
+        says(&report, "injected_branch")?;
+        says(&report, "injected_lookup")?;
 
         // Valgrind hides the other back ends from the harness. Those have the trace.
         let visible = valgrind(harness, "backends").read()?;

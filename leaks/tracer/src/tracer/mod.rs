@@ -5,8 +5,8 @@ mod compare;
 mod context;
 mod effects;
 mod explained;
+mod injections;
 mod operands;
-mod plants;
 mod provider;
 mod record;
 mod shadow;
@@ -61,7 +61,7 @@ fn cases_with_provider(scope: &str, module: &str) -> Result<Vec<Case>> {
 fn trace(cases: &[Case], module: &Path) -> Result<()> {
     ensure!(!cases.is_empty(), "no case has such a name");
     let comparer = Comparer::new(module)?;
-    let caught = plants::catch_all(&comparer)?;
+    let caught = injections::catch_all(&comparer)?;
     let (mut instructions, mut faults) = (0, Vec::new());
     for case in cases {
         let outcome = comparer.compare(case)?;
@@ -71,6 +71,6 @@ fn trace(cases: &[Case], module: &Path) -> Result<()> {
     }
     ensure!(faults.is_empty(), "not in constant time:\n{}", faults.join("\n"));
     let millions = instructions / 1_000_000;
-    println!("{millions} million instructions in {} cases are clean; {caught} plants caught", cases.len());
+    println!("{millions} million instructions in {} cases are clean; {caught} injected faults caught", cases.len());
     Ok(())
 }

@@ -18,8 +18,8 @@ const MOST_WORDS_LEFT: usize = 16;
 #[cortex_m_rt::entry]
 fn main() -> ! {
     firmware::board::measure(|| {
-        let ((), planted) = words_left_by(|| _ = black_box(&[7_u8; 2048].map(black_box)));
-        assert!(planted > MOST_WORDS_LEFT);
+        let ((), injected) = words_left_by(|| _ = black_box(&[7_u8; 2048].map(black_box)));
+        assert!(injected > MOST_WORDS_LEFT);
 
         for kem in Kem::all().filter(stands_for_others) {
             check_exchange(&kem);

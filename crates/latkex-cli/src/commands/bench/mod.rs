@@ -25,7 +25,7 @@ pub struct Args {
     /// Measure only the circuit handshakes for Tor
     #[arg(long, conflicts_with_all = ["schemes", "all"])]
     circuits: bool,
-    /// How many turns of 3 ms each scheme gets; its best one counts
+    /// How many rounds of 3 ms each scheme gets; its best one counts
     #[arg(long, default_value_t = 25, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
     #[command(flatten)]

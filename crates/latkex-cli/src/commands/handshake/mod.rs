@@ -31,7 +31,7 @@ pub struct Args {
     /// The key of the server's certificate
     #[arg(long, value_name = "KIND", default_value = "ecdsa", ignore_case = true)]
     certificate: KeyKind,
-    /// How many turns of 3 ms each group gets; its best one counts
+    /// How many rounds of 3 ms each group gets; its best one counts
     #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
     #[command(flatten)]

@@ -70,7 +70,7 @@ fn print_json(judgement: &Judgement, report: &Report, facts: Facts) -> Result<()
     let objection = judgement.objection.as_ref();
     let mut object = json!({
         "post_quantum": judgement.post_quantum, "negotiated": null, "groups": report.groups,
-        "problem": objection.map(|it| json!({"reason": it.code, "cause": it.cause, "cure": it.cure})),
+        "problem": objection.map(|it| json!({"reason": it.code, "cause": it.cause, "fix": it.fix})),
         "warnings": describe(&report.warnings),
     });
     for (name, value) in facts {
@@ -84,7 +84,7 @@ fn print_text(judgement: &Judgement, report: &Report, mut facts: Facts) -> Resul
         facts.push(("groups", report.groups.join(":")));
     }
     if let Some(objection) = &judgement.objection {
-        facts.extend([("cause", objection.cause.clone()), ("cure", objection.cure.clone())]);
+        facts.extend([("cause", objection.cause.clone()), ("fix", objection.fix.clone())]);
     }
     let answer = judgement.post_quantum.map_or("unknown", |yes| if yes { "yes" } else { "no" });
     output::line(format_args!("Post-quantum: {answer}"))?;

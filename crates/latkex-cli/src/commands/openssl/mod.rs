@@ -45,7 +45,7 @@ enum Action {
     Enable(edit::Args),
     /// Undo `enable`, keeping any edits made since; stops while a service's settings need the provider
     Disable(edit::Args),
-    /// Prove by a handshake that a configuration is post-quantum, or name the cause and the cure
+    /// Prove by a handshake that a configuration is post-quantum, or name the cause and the fix
     Check {
         /// Judge this program, as far as its file can show; status 3 if only a handshake with it would tell
         #[arg(long, value_name = "FILE", conflicts_with = "libssl")]
@@ -131,11 +131,11 @@ fn print_config(openssl: &OpenSsl, options: &Options) -> Result<(), Failure> {
 
 fn warn_of(problems: &[Problem]) {
     for problem in problems {
-        output::warn(format_args!("{problem}\n{}", problem.cure()));
+        output::warn(format_args!("{problem}\n{}", problem.fix()));
     }
 }
 
 fn describe(problems: &[Problem]) -> Value {
-    let object = |it: &Problem| json!({"reason": it.code(), "cause": it.to_string(), "cure": it.cure()});
+    let object = |it: &Problem| json!({"reason": it.code(), "cause": it.to_string(), "fix": it.fix()});
     problems.iter().map(object).collect()
 }

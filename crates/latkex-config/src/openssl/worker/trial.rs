@@ -175,7 +175,7 @@ impl<'a> Bench<'a> {
         for kind in 1..KINDS.len() {
             match &best {
                 Ok((_, agreed)) if is_good(agreed) => break,
-                // No certificate cures this, and the last kinds are slow to make.
+                // No certificate fixes this, and the last kinds are slow to make.
                 Err(message) if message.contains("key share") || message.contains("groups") => break,
                 _ => {}
             }

@@ -49,7 +49,7 @@ fn check_says_yes_or_no_only_where_a_program_s_file_shows_it() -> Result<()> {
             check(host, program, enabled, UNKNOWN)?;
         }
         let fix =
-            |program: &str, status| check(host, program, enabled, status).map(|problem| problem["cure"].to_string());
+            |program: &str, status| check(host, program, enabled, status).map(|problem| problem["fix"].to_string());
         says(&fix("postfix", UNKNOWN)?, "tls_eecdh_auto_curves")?;
         says(&fix(postgres, NO)?, "Upgrade to PostgreSQL 18")?;
         says(&fix(&postgres_18()?.join("postgres").to_string_lossy(), UNKNOWN)?, "ssl_groups")
@@ -63,7 +63,7 @@ fn check(host: &Host, program: &str, config: &Path, status: i32) -> Result<Value
     let report: Value = serde_json::from_str(&said).context(said)?;
     assert_eq!(report["post_quantum"].as_bool(), (status != UNKNOWN).then_some(status == YES), "{report:#}");
     if status == UNKNOWN {
-        says(&report["problem"]["cure"].to_string(), "latkex status --connect")?;
+        says(&report["problem"]["fix"].to_string(), "latkex status --connect")?;
     }
     Ok(report["problem"].clone())
 }

@@ -59,10 +59,10 @@ fn a_worker_keeps_none_of_our_secrets() -> Result<()> {
 
 #[test]
 #[ignore = "needs nginx and root"]
-fn the_search_finds_a_planted_copy() -> Result<()> {
+fn the_search_finds_an_injected_copy() -> Result<()> {
     let lab = Lab::new()?;
-    let planted = left_in_worker(&lab, &mut start(&lab, ("PLANT_A_COPY", "1"))?, GROUPS[0])?;
-    ensure!(planted.ours.iter().any(|found| found.starts_with("randomness")), "it found only {:?}", planted.ours);
+    let injected = left_in_worker(&lab, &mut start(&lab, ("INJECT_A_COPY", "1"))?, GROUPS[0])?;
+    ensure!(injected.ours.iter().any(|found| found.starts_with("randomness")), "it found only {:?}", injected.ours);
     Ok(())
 }
 

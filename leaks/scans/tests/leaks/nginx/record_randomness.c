@@ -13,9 +13,9 @@
 
 static int record;
 static char saved_registers[1 << 16];
-/* The planted fault: a copy of the last draw. It is not static, so that the compiler keeps it. */
-char planted_copy[256];
-static int plants;
+/* The injected fault: a copy of the last draw. It is not static, so that the compiler keeps it. */
+char injected_copy[256];
+static int injections;
 
 static void note_signal(int number) {
     (void)number;
@@ -27,7 +27,7 @@ __attribute__((constructor)) static void start(void) {
     stack_t stack = {.ss_sp = saved_registers, .ss_size = sizeof saved_registers};
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_ONSTACK};
     record = open(getenv("RANDOMNESS_RECORD"), O_WRONLY | O_APPEND);
-    plants = getenv("PLANT_A_COPY") != NULL;
+    injections = getenv("INJECT_A_COPY") != NULL;
     if (record < 0 || sigaltstack(&stack, NULL) != 0 || sigaction(SIGURG, &action, NULL) != 0) abort();
 }
 
@@ -37,7 +37,7 @@ ssize_t getrandom(void *buffer, size_t wanted, unsigned flags) {
         unsigned char prefix = length;
         struct iovec parts[] = {{&prefix, 1}, {buffer, length}};
         if (writev(record, parts, 2) != 1 + length) abort();
-        if (plants) memcpy(planted_copy, buffer, length);
+        if (injections) memcpy(injected_copy, buffer, length);
     }
     return length;
 }

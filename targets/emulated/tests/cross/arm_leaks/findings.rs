@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::{Result, ensure};
 
 /// The harness's case that leaks on purpose.
-const PLANTED: &str = "planted leaks";
+const INJECTED: &str = "injected leaks";
 
 #[derive(Default)]
 pub struct Findings {
@@ -37,16 +37,16 @@ pub struct Fault {
 }
 
 /// What is steered, and the end of the function's name.
-pub type Plant = (Steered, &'static str);
+pub type Injection = (Steered, &'static str);
 
 /// The start of a function's name, and how many of its branches may be on values that came from secrets.
 pub type Excuse = (&'static str, usize);
 
 impl Findings {
-    /// Requires the plants and no other fault, and then says how much was checked.
-    pub fn judge(mut self, plants: &[Plant], excuses: &[Excuse]) -> Result<String> {
-        for &(steered, function) in plants {
-            let caught = self.take(|fault| fault.case == PLANTED && fault.is(steered, function));
+    /// Requires the injected faults and no other fault, and then says how much was checked.
+    pub fn judge(mut self, injections: &[Injection], excuses: &[Excuse]) -> Result<String> {
+        for &(steered, function) in injections {
+            let caught = self.take(|fault| fault.case == INJECTED && fault.is(steered, function));
             ensure!(!caught.is_empty(), "{function} was not caught");
         }
         for &(function, branches) in excuses {
@@ -57,8 +57,8 @@ impl Findings {
         }
         let faults: Vec<String> = self.faults.iter().map(Fault::to_string).collect();
         ensure!(faults.is_empty(), "{}", faults.join("\n"));
-        self.cases.remove(PLANTED);
-        ensure!(!self.cases.is_empty(), "no case ran but the planted one");
+        self.cases.remove(INJECTED);
+        ensure!(!self.cases.is_empty(), "no case ran but the injected one");
         Ok(format!("{} million instructions in {} cases", self.instructions / 1_000_000, self.cases.len()))
     }
 

@@ -15,16 +15,16 @@ use anyhow::{Result, ensure};
 use crate::arm::{cortex_a53, with_sha3, without_extensions};
 use crate::cpu::Cpu;
 use crate::toolchain;
-use findings::{Excuse, Plant, Steered};
+use findings::{Excuse, Injection, Steered};
 use log::Log;
 use program::{Disassembly, Program};
 
 /// The trace can see only the first two.
-const PLANTS: [Plant; 4] = [
-    (Steered::Branch, "planted_branch"),
-    (Steered::Address, "planted_lookup"),
-    (Steered::Branch, "planted_rare_branch"),
-    (Steered::Division, "planted_division"),
+const INJECTIONS: [Injection; 4] = [
+    (Steered::Branch, "injected_branch"),
+    (Steered::Address, "injected_lookup"),
+    (Steered::Branch, "injected_rare_branch"),
+    (Steered::Division, "injected_division"),
 ];
 
 /// Dependencies cannot call `declassify`, so their branches on public verdicts are listed here. The trace excuses none.
@@ -51,7 +51,7 @@ const PUBLIC_VERDICTS: [Excuse; 9] = [
 fn the_trace_is_the_same_whatever_the_secrets() -> Result<()> {
     let program = Program::read(toolchain::leak_harness()?)?;
     on_each_back_end(|cpu| {
-        let checked = trace::compare(|run| Log::start(cpu, &program, run))?.judge(&PLANTS[..2], &[])?;
+        let checked = trace::compare(|run| Log::start(cpu, &program, run))?.judge(&INJECTIONS[..2], &[])?;
         Ok(format!("the same trace of {checked}"))
     })
 }
@@ -62,7 +62,8 @@ fn taint_reaches_no_branch_address_or_division() -> Result<()> {
     let program = Program::read(toolchain::leak_harness()?)?;
     let disassembly = Disassembly::with_libraries(&program)?;
     on_each_back_end(|cpu| {
-        let checked = taint::follow(Log::start(cpu, &program, 0)?, &disassembly)?.judge(&PLANTS, &PUBLIC_VERDICTS)?;
+        let checked =
+            taint::follow(Log::start(cpu, &program, 0)?, &disassembly)?.judge(&INJECTIONS, &PUBLIC_VERDICTS)?;
         Ok(format!("secrets steer none of {checked}"))
     })
 }

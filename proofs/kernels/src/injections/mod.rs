@@ -1,4 +1,4 @@
-//! Faults that are planted in the kernels' source, one at a time. Each must make its proof fail.
+//! Faults that are injected in the kernels' source, one at a time. Each must make its proof fail.
 
 mod compiled;
 mod interpreted;
@@ -6,10 +6,10 @@ mod nist;
 
 use std::cell::Cell;
 
-pub struct Plant {
+pub struct Injection {
     pub name: &'static str,
     pub file: &'static str,
-    /// Text that the file holds once. If the plant is compiled, it is an expression.
+    /// Text that the file holds once. If the injected fault is compiled, it is an expression.
     pub correct: &'static str,
     pub faulty: &'static str,
     /// If it ends in `-`, every proof whose name starts so.
@@ -18,33 +18,33 @@ pub struct Plant {
     pub failure: &'static str,
 }
 
-impl Plant {
+impl Injection {
     pub fn must_fail(&self, proof: &str) -> bool {
         proof == self.proof || self.proof.ends_with('-') && proof.starts_with(self.proof)
     }
 }
 
 thread_local! {
-    /// The plant that is switched on, by its place in [`all`].
+    /// The injected fault that is switched on, by its place in [`all`].
     pub static ACTIVE: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
-pub fn compiled() -> impl Iterator<Item = &'static Plant> {
+pub fn compiled() -> impl Iterator<Item = &'static Injection> {
     compiled::COMPILED.iter().chain(nist::COMPILED)
 }
 
-pub fn all() -> impl Iterator<Item = &'static Plant> {
+pub fn all() -> impl Iterator<Item = &'static Injection> {
     compiled().chain(interpreted::INTERPRETED).chain(nist::INTERPRETED)
 }
 
-pub fn is_on(plant: usize) -> bool {
-    ACTIVE.get() == Some(plant)
+pub fn is_on(injection: usize) -> bool {
+    ACTIVE.get() == Some(injection)
 }
 
-/// A file's text for the interpreter, with the plant that is switched on.
-pub fn planted_in(file: &str, text: String) -> String {
+/// A file's text for the interpreter, with the injected fault that is switched on.
+pub fn injected_in(file: &str, text: String) -> String {
     match ACTIVE.get().and_then(|index| all().nth(index)) {
-        Some(plant) if plant.file == file => text.replace(plant.correct, plant.faulty),
+        Some(injection) if injection.file == file => text.replace(injection.correct, injection.faulty),
         _ => text,
     }
 }

@@ -1,9 +1,9 @@
 //! Faults that the build script writes into a copy of the kernels' source.
 
-use super::Plant;
+use super::Injection;
 
-pub const COMPILED: &[Plant] = &[
-    Plant {
+pub const COMPILED: &[Injection] = &[
+    Injection {
         name: "a dropped reduction in one butterfly of each forward layer",
         file: "ring/butterfly.rs",
         correct: "if reduce { Self::reduce(x[i]) } else { x[i] }",
@@ -11,7 +11,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "ring/ntt-12289",
         failure: "may overflow",
     },
-    Plant {
+    Injection {
         name: "dropped reductions in the inverse layers",
         file: "ring/butterfly.rs",
         correct: "if reduce { Self::reduce(sum) } else { sum }",
@@ -19,7 +19,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "ml-kem/inverse-of-product",
         failure: "may overflow",
     },
-    Plant {
+    Injection {
         name: "a dropped reduction in the portable product alone",
         file: "ml_kem/ntt.rs",
         correct: "F::reduce(*x)",
@@ -27,7 +27,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "ml-kem/product",
         failure: "should be in [-3328, 3328]",
     },
-    Plant {
+    Injection {
         name: "a dropped lift into [0, q)",
         file: "ml_kem/ntt.rs",
         correct: "F::canonical(x[i])",
@@ -35,7 +35,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "ml-kem/ntt",
         failure: "should be in [0, 3328]",
     },
-    Plant {
+    Injection {
         name: "a dropped last reduction, which one result in 2³² needs",
         file: "bcns/mod.rs",
         correct: "sum.sub32(sum.equal32(W::splat32(u32::MAX)))",
@@ -43,7 +43,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "bcns15/product",
         failure: "may be outside [0, 4294967294]",
     },
-    Plant {
+    Injection {
         name: "a dropped carry",
         file: "bcns/mod.rs",
         correct: "high.shl32(16).add32(low).add32(carry)",
@@ -51,7 +51,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "bcns15/product",
         failure: "mod 4294967295",
     },
-    Plant {
+    Injection {
         name: "a Montgomery reduction that is wrong for one lower half",
         file: "ring/field.rs",
         correct: "low * W::splat(Self::Q_INVERSE)",
@@ -59,7 +59,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "ring/montgomery-3329",
         failure: "wrongly gives",
     },
-    Plant {
+    Injection {
         name: "a limb that loses its top bit",
         file: "bcns/mod.rs",
         correct: "high >> 6",
@@ -67,7 +67,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "bcns15/ntt-of-limbs",
         failure: "wrongly gives",
     },
-    Plant {
+    Injection {
         name: "one wrong twiddle of 1023, which is its neighbour's",
         file: "ring/ntt1024.rs",
         correct: "&Self::FORWARD.bottom",
@@ -80,7 +80,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "ring/ntt-18433",
         failure: "differs from its definition",
     },
-    Plant {
+    Injection {
         name: "one twiddle whose Montgomery companion is off by one",
         file: "ml_kem/ntt.rs",
         correct: "&INVERSE.within",
@@ -92,7 +92,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "ml-kem/inverse-of-product",
         failure: "differs from its definition",
     },
-    Plant {
+    Injection {
         name: "wrong twiddles at 512 bits alone",
         file: "ring/ntt1024.rs",
         correct: "Zq::<Q>::inverse_pass(&mut x, 0, &Self::INVERSE.bottom, column * W::PARTS)",
@@ -100,7 +100,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "ring/inverse-12289",
         failure: "differs from its definition",
     },
-    Plant {
+    Injection {
         name: "a bound off by one, which lets q be decoded",
         file: "ml_kem/mod.rs",
         correct: "x.greater(V::splat(Q - 1))",
@@ -108,7 +108,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "ml-kem/decode",
         failure: "[3329] wrongly gives",
     },
-    Plant {
+    Injection {
         name: "a bound off by one, which lets q be read",
         file: "newhope/mod.rs",
         correct: "V::splat(Q - 1) - x",
@@ -116,7 +116,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "newhope/read",
         failure: "[12289] wrongly gives",
     },
-    Plant {
+    Injection {
         name: "a bound off by one in compression",
         file: "ml_kem/mod.rs",
         correct: "W::splat(Q / 2)",
@@ -124,7 +124,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "ml-kem/compress",
         failure: "wrongly gives",
     },
-    Plant {
+    Injection {
         name: "noise that passes its stated bound by one",
         file: "bcns/sample.rs",
         correct: "octets << OCTET.ilog2()",
@@ -132,7 +132,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "bcns15/noise",
         failure: "is in [-52, 52]",
     },
-    Plant {
+    Injection {
         name: "a bound off by one in HelpRec",
         file: "newhope/reconcile.rs",
         correct: "excess >> 15",
@@ -140,7 +140,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "newhope/help-rec",
         failure: "may not be",
     },
-    Plant {
+    Injection {
         name: "a bound off by one in NewHope's Rec",
         file: "newhope/reconcile.rs",
         correct: "fours + (ones >> 2)",
@@ -148,7 +148,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "newhope/rec",
         failure: "may not be",
     },
-    Plant {
+    Injection {
         name: "a bound off by one in BCNS15's rounding",
         file: "bcns/reconcile.rs",
         correct: "(2 << 30) - 1",
@@ -156,7 +156,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "bcns15/round",
         failure: "may not be",
     },
-    Plant {
+    Injection {
         name: "a missed carry before IFMA's squaring",
         file: "x25519/field.rs",
         correct: "R::SQUARES_SUMS",
@@ -164,7 +164,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/ladder-51",
         failure: "may not fit 52 bits",
     },
-    Plant {
+    Injection {
         name: "a top carry folded by the 32-bit multiplier",
         file: "x25519/radix26.rs",
         correct: "times_fold(carry)",
@@ -172,7 +172,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/base-26",
         failure: "may not fit 32 bits",
     },
-    Plant {
+    Injection {
         name: "a missed doubling in a square",
         file: "x25519/radix26.rs",
         correct: "V::splat(2 * FOLD)",
@@ -180,7 +180,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/field-26",
         failure: "a square is not congruent",
     },
-    Plant {
+    Injection {
         name: "a negation from p, which a limb can exceed",
         file: "x25519/field.rs",
         correct: "negate_where::<R>(&self.0, mask, 1)",
@@ -188,7 +188,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/ladder-26",
         failure: "may not fit 32 bits",
     },
-    Plant {
+    Injection {
         name: "a difference that can fall below zero",
         file: "x25519/field.rs",
         correct: "p::<R>(i) << Self::OFFSET_SHIFT",
@@ -196,7 +196,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/base-26",
         failure: "may wrap",
     },
-    Plant {
+    Injection {
         name: "a ladder step without its last carry",
         file: "x25519/ladder.rs",
         correct: "left.mul_add(right, squares.odds(), factors).carry()",
@@ -204,7 +204,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/ladder-51",
         failure: "may exceed its bound",
     },
-    Plant {
+    Injection {
         name: "the ladder's constant off by one",
         file: "x25519/ladder.rs",
         correct: "[A24, A24 + 1, A24, A24 + 1]",
@@ -212,7 +212,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/ladder-formulas",
         failure: "lane 3 of the next state",
     },
-    Plant {
+    Injection {
         name: "a ladder that starts from the wrong point",
         file: "x25519/ladder.rs",
         correct: "zero.replace_where(second_point, u)",
@@ -220,7 +220,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/ladder-formulas",
         failure: "the first state",
     },
-    Plant {
+    Injection {
         name: "a wrong partner when the second half is doubled",
         file: "x25519/ladder.rs",
         correct: "[3, 2, 2, 3]",
@@ -228,7 +228,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/ladder-formulas",
         failure: "the next state",
     },
-    Plant {
+    Injection {
         name: "a negative entry whose d·x·y keeps its sign",
         file: "x25519/base.rs",
         correct: "Self::finish_addition(a, b, c, self.z, is_negative)",
@@ -236,7 +236,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/base-formulas",
         failure: "a sum with an entry",
     },
-    Plant {
+    Injection {
         name: "one wrong bit in 2·d",
         file: "x25519/base.rs",
         correct: "Element::splat(TWICE_D)",
@@ -244,7 +244,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/base-formulas",
         failure: "a sum of lanes",
     },
-    Plant {
+    Injection {
         name: "a map to 1/u",
         file: "x25519/base.rs",
         correct: "R::V::mask([false, true, false, true])",
@@ -252,7 +252,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/base-formulas",
         failure: "the map to u",
     },
-    Plant {
+    Injection {
         name: "one wrong bit in one entry of the table",
         file: "x25519/base.rs",
         correct: "V::new(entry[coordinate][word])",
@@ -263,7 +263,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/base-table",
         failure: "in row 2, lane 2 is wrong",
     },
-    Plant {
+    Injection {
         name: "a wrong entry for the digit 0",
         file: "x25519/base.rs",
         correct: "V::splat(HALF[word])",
@@ -271,7 +271,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "x25519/base-table",
         failure: "digit 0 in row 0",
     },
-    Plant {
+    Injection {
         name: "a magnitude that is one too small for a negative digit",
         file: "x25519/base.rs",
         correct: "(digits ^ is_negative) - is_negative",

@@ -1,9 +1,9 @@
 //! Faults in P-256 and P-384.
 
-use super::Plant;
+use super::Injection;
 
-pub const COMPILED: &[Plant] = &[
-    Plant {
+pub const COMPILED: &[Injection] = &[
+    Injection {
         name: "a product mod P-256's prime that drops a carry",
         file: "nist/primes.rs",
         correct: "columns.add(k + 1, carry)",
@@ -11,7 +11,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/field-p256",
         failure: "a product is not congruent",
     },
-    Plant {
+    Injection {
         name: "a wrong limb in Montgomery's reduction",
         file: "nist/primes.rs",
         correct: "V::splat((1 << 16) - 1)",
@@ -19,7 +19,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/field-p256",
         failure: "a product is not congruent",
     },
-    Plant {
+    Injection {
         name: "a fold with no margin to subtract from",
         file: "nist/primes.rs",
         correct: "V::splat(2 * Self::CONSTANTS.above_elements[k])",
@@ -27,7 +27,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/field-p384",
         failure: "may wrap",
     },
-    Plant {
+    Injection {
         name: "a fold into the wrong column",
         file: "nist/primes.rs",
         correct: "columns.add(k + 3, high)",
@@ -35,7 +35,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/field-p384",
         failure: "a product is not congruent",
     },
-    Plant {
+    Injection {
         name: "a carry that forgets what leaves the top limb",
         file: "nist/field.rs",
         correct: "Self::V::splat(Self::CONSTANTS.wrap[i])",
@@ -43,7 +43,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/field-",
         failure: "a carried sum is not congruent",
     },
-    Plant {
+    Injection {
         name: "limbs that keep their carries",
         file: "nist/field.rs",
         correct: "split(a[i], WIDTH)[0]",
@@ -51,7 +51,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/field-",
         failure: "may exceed its bound",
     },
-    Plant {
+    Injection {
         name: "a negation from what is no multiple of p",
         file: "nist/field.rs",
         correct: "F::V::splat(F::CONSTANTS.above_elements[i])",
@@ -59,7 +59,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/step-",
         failure: "is wrong",
     },
-    Plant {
+    Injection {
         name: "one wrong bit in R²",
         file: "nist/ladder.rs",
         correct: "F::CONSTANTS.r_squared",
@@ -67,7 +67,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/start-",
         failure: "the form of P is wrong",
     },
-    Plant {
+    Injection {
         name: "a tangent for a = 0",
         file: "nist/ladder.rs",
         correct: "x * x - one",
@@ -75,7 +75,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/start-",
         failure: "is wrong",
     },
-    Plant {
+    Injection {
         name: "a step that swaps when it should not",
         file: "nist/ladder.rs",
         correct: "F::V::new([1, 0, 1, 0])",
@@ -83,7 +83,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/step-",
         failure: "the first point is wrong",
     },
-    Plant {
+    Injection {
         name: "a slope that lacks H",
         file: "nist/ladder.rs",
         correct: "left + right - h",
@@ -91,7 +91,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/step-",
         failure: "the second point is wrong",
     },
-    Plant {
+    Injection {
         name: "an end that takes the wrong multiple for a",
         file: "nist/ladder.rs",
         correct: "an_eighth.times(8)",
@@ -99,7 +99,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/finish-",
         failure: "the result is wrong",
     },
-    Plant {
+    Injection {
         name: "an end that drops a carry",
         file: "nist/ladder.rs",
         correct: "(s - m * u).carry()",
@@ -107,7 +107,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/finish-",
         failure: "a factor may exceed",
     },
-    Plant {
+    Injection {
         name: "one wrong bit in b",
         file: "nist/base.rs",
         correct: "F::CONSTANTS.b",
@@ -115,7 +115,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/addition-",
         failure: "the sum is wrong",
     },
-    Plant {
+    Injection {
         name: "an addition that drops a carry",
         file: "nist/base.rs",
         correct: "(xz - b * zz).carry()",
@@ -123,7 +123,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/addition-",
         failure: "may not fit 52 bits",
     },
-    Plant {
+    Injection {
         name: "an addition with a wrong sign",
         file: "nist/base.rs",
         correct: "yz * difference + xy * t",
@@ -131,7 +131,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/addition-",
         failure: "the sum is wrong",
     },
-    Plant {
+    Injection {
         name: "one wrong bit in one entry of a NIST table",
         file: "nist/base.rs",
         correct: "F::V::new(entry[words + word])",
@@ -139,7 +139,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/table-",
         failure: "in row 2, lane 2 is wrong",
     },
-    Plant {
+    Injection {
         name: "a digit of 0 that gives no point at all",
         file: "nist/base.rs",
         correct: "magnitudes.equal(zero) & one",
@@ -147,7 +147,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/table-",
         failure: "digit 0 in row 0",
     },
-    Plant {
+    Injection {
         name: "a negative digit whose y keeps its sign",
         file: "nist/base.rs",
         correct: "y.negated()",
@@ -155,7 +155,7 @@ pub const COMPILED: &[Plant] = &[
         proof: "nist/table-",
         failure: "digit -15 in row 0",
     },
-    Plant {
+    Injection {
         name: "a common denominator with a lane out of place",
         file: "nist/mod.rs",
         correct: "b.replace_where(lane::<F>(2), a)",
@@ -165,8 +165,8 @@ pub const COMPILED: &[Plant] = &[
     },
 ];
 
-pub const INTERPRETED: &[Plant] = &[
-    Plant {
+pub const INTERPRETED: &[Injection] = &[
+    Injection {
         name: "a limb of 48 bits that misses the next word",
         file: "nist/field.rs",
         correct: "shift + WIDTH > 64",
@@ -174,7 +174,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/words-",
         failure: "the limbs' value",
     },
-    Plant {
+    Injection {
         name: "words that lose the last carry",
         file: "nist/field.rs",
         correct: "words[word] = pending as u64;\n        words",
@@ -182,7 +182,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/words-",
         failure: "the words' value",
     },
-    Plant {
+    Injection {
         name: "a scalar of 0 that is valid",
         file: "nist/scalar.rs",
         correct: "is_less(&[0; 7], k) & is_less(k, n)",
@@ -190,7 +190,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/scalars-",
         failure: "`is_valid` may be wrong",
     },
-    Plant {
+    Injection {
         name: "a scalar of n that is valid",
         file: "nist/scalar.rs",
         correct: "& is_less(k, n)",
@@ -198,7 +198,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/scalars-",
         failure: "`is_valid` may be wrong",
     },
-    Plant {
+    Injection {
         name: "a difference that drops its borrow",
         file: "nist/scalar.rs",
         correct: "pending += i128",
@@ -206,7 +206,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/scalars-",
         failure: "the difference is wrong",
     },
-    Plant {
+    Injection {
         name: "a ladder on 4n − k, which has exceptions",
         file: "nist/scalar.rs",
         correct: "difference(four_n, &greater)",
@@ -214,7 +214,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/scalars-",
         failure: "the ladder's scalar may be outside",
     },
-    Plant {
+    Injection {
         name: "a ladder that skips its first step",
         file: "nist/ladder.rs",
         correct: "(0..F::BITS + 1)",
@@ -222,7 +222,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/ladder-loop-",
         failure: "the swap may be wrong",
     },
-    Plant {
+    Injection {
         name: "a swap by the bit alone",
         file: "nist/ladder.rs",
         correct: "bit(&k, t + 1) ^ bit(&k, t)",
@@ -230,7 +230,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/ladder-loop-",
         failure: "the swap may be wrong",
     },
-    Plant {
+    Injection {
         name: "a ladder that ends with the other point",
         file: "nist/ladder.rs",
         correct: "bit(&k, 0) ^ 1",
@@ -238,7 +238,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/ladder-loop-",
         failure: "the last swap",
     },
-    Plant {
+    Injection {
         name: "a digit of −16",
         file: "nist/scalar.rs",
         correct: "(value + 15)",
@@ -246,7 +246,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/base-loop-",
         failure: "a digit may be outside",
     },
-    Plant {
+    Injection {
         name: "a digit of radix 32 that drops the carry into it",
         file: "nist/scalar.rs",
         correct: "as i8 + carry",
@@ -254,7 +254,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "nist/base-loop-",
         failure: "may not be k times",
     },
-    Plant {
+    Injection {
         name: "a sum without the last row",
         file: "nist/base.rs",
         correct: "(F::BITS + 1).div_ceil(20)",

@@ -1,9 +1,9 @@
 //! Faults in the text that the interpreter reads. They need no build of their own.
 
-use super::Plant;
+use super::Injection;
 
-pub const INTERPRETED: &[Plant] = &[
-    Plant {
+pub const INTERPRETED: &[Injection] = &[
+    Injection {
         name: "one run of divsteps fewer",
         file: "divide/mod.rs",
         correct: "0..P::ROUNDS",
@@ -11,7 +11,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/whole-",
         failure: "divsteps may be too few",
     },
-    Plant {
+    Injection {
         name: "the whole-number rule for δ",
         file: "divide/mod.rs",
         correct: "(*zeta ^ swaps) - 1",
@@ -19,7 +19,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/step",
         failure: "δ is not that of the divstep",
     },
-    Plant {
+    Injection {
         name: "a swap that ignores δ",
         file: "divide/mod.rs",
         correct: "g_is_odd & delta_is_positive",
@@ -27,7 +27,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/step",
         failure: "f and g are not those of the divstep",
     },
-    Plant {
+    Injection {
         name: "δ starting at −½",
         file: "divide/mod.rs",
         correct: "let mut zeta = -1",
@@ -35,7 +35,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/whole-",
         failure: "δ, f and g after 0 runs",
     },
-    Plant {
+    Injection {
         name: "δ starting afresh in each run",
         file: "divide/mod.rs",
         correct: "long_run(&mut zeta,",
@@ -43,7 +43,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/whole-",
         failure: "δ, f and g after 1 runs",
     },
-    Plant {
+    Injection {
         name: "a denominator that may exceed p",
         file: "divide/mod.rs",
         correct: "from_words(denominator).reduced::<P>()",
@@ -51,7 +51,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/whole-",
         failure: "no call of `reduced` is for the denominator",
     },
-    Plant {
+    Injection {
         name: "a quotient without the sign of f",
         file: "divide/mod.rs",
         correct: "limb * sign",
@@ -59,7 +59,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/whole-",
         failure: "d with the sign of f",
     },
-    Plant {
+    Injection {
         name: "a short run of nineteen steps",
         file: "divide/mod.rs",
         correct: "0..SHORT_RUN",
@@ -67,7 +67,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/short-run",
         failure: "does not take 20 steps",
     },
-    Plant {
+    Injection {
         name: "a field of the matrix that is one bit too narrow",
         file: "divide/mod.rs",
         correct: "U_START + SHORT_RUN + 1",
@@ -75,7 +75,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/short-run",
         failure: "may not be the steps' matrix",
     },
-    Plant {
+    Injection {
         name: "a shift that loses a bit between short runs",
         file: "divide/mod.rs",
         correct: "v.wrapping_mul(g)) >> SHORT_RUN",
@@ -83,7 +83,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/long-run",
         failure: "the low bits of f and g",
     },
-    Plant {
+    Injection {
         name: "a matrix multiplied by a transpose",
         file: "divide/mod.rs",
         correct: "v * total[1][0]",
@@ -91,7 +91,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/long-run",
         failure: "not the product",
     },
-    Plant {
+    Injection {
         name: "an inverse of 19 that is wrong in its top bit",
         file: "divide/mod.rs",
         correct: "0x06bc_a1af",
@@ -99,7 +99,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/combine-25519",
         failure: "wrong mod p",
     },
-    Plant {
+    Injection {
         name: "a wrong limb of P-256's prime",
         file: "divide/mod.rs",
         correct: "(1 << 12) - (1 << 44)",
@@ -107,7 +107,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/combine-p256",
         failure: "wrong mod p",
     },
-    Plant {
+    Injection {
         name: "an inverse of P-384's prime that holds for 32 bits only",
         file: "divide/mod.rs",
         correct: "(1 << 32) + 1",
@@ -115,7 +115,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/combine-p384",
         failure: "wrong mod p",
     },
-    Plant {
+    Injection {
         name: "a multiple of p that is not masked",
         file: "divide/mod.rs",
         correct: "(P::NEGATED_INVERSE) & LIMB_MASK",
@@ -123,7 +123,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/combine-",
         failure: "what is added",
     },
-    Plant {
+    Injection {
         name: "a dropped carry in a combination",
         file: "divide/mod.rs",
         correct: "sum += column(i)",
@@ -131,7 +131,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/combine-",
         failure: "what is added",
     },
-    Plant {
+    Injection {
         name: "`reduced` without its offset",
         file: "divide/mod.rs",
         correct: "plus_multiple_of::<P>(1 << Self::SPARE_BITS)",
@@ -139,7 +139,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/reduced-",
         failure: "the residue may be outside",
     },
-    Plant {
+    Injection {
         name: "`reduced` without its last subtraction",
         file: "divide/mod.rs",
         correct: "less_p.plus_multiple_of::<P>(is_negative)",
@@ -147,7 +147,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/reduced-",
         failure: "the residue may be outside",
     },
-    Plant {
+    Injection {
         name: "a limb that loses the top bit of a word",
         file: "divide/mod.rs",
         correct: "words[i - 1] >> (64 - 4 * i)",
@@ -155,7 +155,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/words-",
         failure: "the words' value",
     },
-    Plant {
+    Injection {
         name: "an interpreter that reads another division",
         file: "divide/mod.rs",
         correct: "limb * sign",
@@ -163,7 +163,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "divide/as-compiled-",
         failure: "something else",
     },
-    Plant {
+    Injection {
         name: "a limb that misses one bit of the next word",
         file: "x25519/field.rs",
         correct: "shift + width > 64",
@@ -171,7 +171,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "x25519/words-26",
         failure: "the limbs' value",
     },
-    Plant {
+    Injection {
         name: "words that drop a limb's carry",
         file: "x25519/field.rs",
         correct: "pending += u128",
@@ -179,7 +179,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "x25519/words-51",
         failure: "the words' value",
     },
-    Plant {
+    Injection {
         name: "a scalar that keeps bit 2",
         file: "x25519/mod.rs",
         correct: "0b1111_1000",
@@ -187,7 +187,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "x25519/clamping",
         failure: "the scalar is wrong",
     },
-    Plant {
+    Injection {
         name: "a ladder that reads each byte backwards",
         file: "x25519/ladder.rs",
         correct: ">> (t % 8)",
@@ -195,7 +195,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "x25519/ladder-loop",
         failure: "doubled for bit 254",
     },
-    Plant {
+    Injection {
         name: "a ladder that skips bit 0",
         file: "x25519/ladder.rs",
         correct: "(0..255)",
@@ -203,7 +203,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "x25519/ladder-loop",
         failure: "not that of all the steps",
     },
-    Plant {
+    Injection {
         name: "a digit of −8, for which the top one may carry",
         file: "x25519/base.rs",
         correct: "(value + 7) >> 4",
@@ -211,7 +211,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "x25519/base-loop",
         failure: "a digit may be outside",
     },
-    Plant {
+    Injection {
         name: "a digit that drops the carry into it",
         file: "x25519/base.rs",
         correct: "as i8 + carry",
@@ -219,7 +219,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "x25519/base-loop",
         failure: "may not be k times",
     },
-    Plant {
+    Injection {
         name: "an odd row with the digits of the even one",
         file: "x25519/base.rs",
         correct: "digits[2 * pair + 1]",
@@ -227,7 +227,7 @@ pub const INTERPRETED: &[Plant] = &[
         proof: "x25519/base-loop-in-pairs",
         failure: "may not be k times",
     },
-    Plant {
+    Injection {
         name: "a sum of only two lanes",
         file: "x25519/base.rs",
         correct: "[[1, 0, 3, 2], [2, 3, 0, 1]]",

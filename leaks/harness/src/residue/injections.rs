@@ -12,43 +12,44 @@ use latkex_kernels::secret::wipe;
 use crate::Case;
 
 /// What a step does with ML-KEM's m and its public key, and the fault that must be found in it.
-type Plant = (fn(&[u8], &[u8]), &'static str);
+type Injection = (fn(&[u8], &[u8]), &'static str);
 
-const PLANTS: [Plant; 7] = [
-    (|m, _| copy_to_the_stack(&m[3..11]), "plant left the randomness on the stack"),
-    (|m, _| copy_to_a_register(m), "plant left the randomness in a register"),
-    (derive_the_coins, "plant left a derived seed on the stack"),
-    (turn_into_noise, "plant left a trace of the randomness on the stack"),
-    (|m, _| put_beside_a_pointer(m[0]), "plant left a trace of the randomness on the stack"),
+const INJECTIONS: [Injection; 7] = [
+    (|m, _| copy_to_the_stack(&m[3..11]), "injection left the randomness on the stack"),
+    (|m, _| copy_to_a_register(m), "injection left the randomness in a register"),
+    (derive_the_coins, "injection left a derived seed on the stack"),
+    (turn_into_noise, "injection left a trace of the randomness on the stack"),
+    (|m, _| put_beside_a_pointer(m[0]), "injection left a trace of the randomness on the stack"),
     (|_, _| take_too_much_stack(), "of its caller's stack"),
-    (|_, _| guarded(Depth::GLUE, write_far_below_the_frames), "plant left something on a private stack"),
+    (|_, _| guarded(Depth::GLUE, write_far_below_the_frames), "injection left something on a private stack"),
 ];
 
-/// Gives the number of plants, if `faults` finds each, and takes no public byte for one.
+/// Gives the number of injected faults, if `faults` finds each, and takes no public byte for one.
 pub fn catch_all(faults: fn(&Case) -> Result<BTreeSet<String>, String>) -> Result<usize, String> {
-    let mut plants = Vec::from(PLANTS.map(|(plant, expected)| (case(plant), expected)));
-    let failed_draw = Case::new("plant", "in a draw", |session| session.drawing("plant", wipe_only_a_good_draw));
-    plants.push((failed_draw, "plant left the randomness on the stack"));
-    for (case, expected) in &plants {
+    let mut injections = Vec::from(INJECTIONS.map(|(injection, expected)| (case(injection), expected)));
+    let failed_draw =
+        Case::new("injection", "in a draw", |session| session.drawing("injection", wipe_only_a_good_draw));
+    injections.push((failed_draw, "injection left the randomness on the stack"));
+    for (case, expected) in &injections {
         let found = faults(case)?;
         if !found.iter().any(|fault| fault.contains(expected)) {
-            return Err(format!("the search missed a plant: `{expected}` is not among {found:?}"));
+            return Err(format!("the search missed an injected fault: `{expected}` is not among {found:?}"));
         }
     }
     let found = faults(&case(|_, key| put_beside_a_pointer(key[100])))?;
     if !found.is_empty() {
         return Err(format!("the search took a byte of a public key for a secret: {found:?}"));
     }
-    Ok(plants.len())
+    Ok(injections.len())
 }
 
-fn case(plant: fn(&[u8], &[u8])) -> Case {
+fn case(injection: fn(&[u8], &[u8])) -> Case {
     let kem = Kem::by_name("ML-KEM-768").expect("the scheme exists");
-    Case::new("plant", "ML-KEM-768", move |session| {
+    Case::new("injection", "ML-KEM-768", move |session| {
         let (_, public) = session.drawing("generate", || kem.generate());
         session.send_key(&kem, public.as_ref());
         let m = session.draw(32);
-        session.step("plant", || plant(&m, public.as_ref()));
+        session.step("injection", || injection(&m, public.as_ref()));
     })
 }
 
