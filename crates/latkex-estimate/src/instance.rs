@@ -28,7 +28,8 @@ const DESIGN_VARIANCES: [(&str, f64); 7] = [
 /// The mathematics of a scheme, or of a hybrid's lattice part.
 #[derive(Clone, Debug)]
 pub struct Instance {
-    /// What an attacker faces, with all the samples that an exchange gives away.
+    /// What an attacker faces, with all the samples that an exchange gives away: 2n for BCNS15 and NewHope,
+    /// n + max(n̄, m̄) for Frodo and FrodoKEM, 256·(rank + 1) for ML-KEM, and N with variance 2/3 for NTRU.
     pub lwe: Lwe,
     /// What Frodo and FrodoKEM draw their noise from.
     pub table: Option<Table>,

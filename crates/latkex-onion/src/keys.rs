@@ -14,7 +14,8 @@ use crate::sizes::{ID_LEN, KEY_LEN};
 /// What a client must know of a relay beforehand, from a source that it trusts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Descriptor {
-    /// The relay's identity. Outside Tor, any 20 bytes that name it will do.
+    /// The relay's identity. Outside Tor, give each service 20 bytes of its own: two that share both this and an onion
+    /// key accept each other's requests, and a client can't tell which of them answered.
     pub id: [u8; ID_LEN],
     /// The public half of one of its onion keys.
     pub onion_key: [u8; KEY_LEN],

@@ -51,6 +51,9 @@ impl Relay {
 
 impl Handshake {
     /// Answers a client's `request` as `relay`. Returns the reply to send, and the keys.
+    ///
+    /// A request has no MAC, so this also answers one that was cut down from version 2 on its way. Only the client
+    /// notices that, and it refuses the reply.
     pub fn respond(&self, relay: &Relay, request: &[u8]) -> Result<(Vec<u8>, KeyStream), Error> {
         self.respond_with_rng(relay, request, &mut SysRng)
     }

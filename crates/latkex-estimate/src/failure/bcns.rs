@@ -34,6 +34,9 @@ impl Bcns {
     }
 
     /// The bound 2n · exp(−θ·(q/8 − ½)/σ² + θ²/2σ²) / (1 − θ²)ⁿ for noise that is not cut off, for 0 < θ < 1.
+    ///
+    /// It shows that the paper's claim of 2^−131072 is true, though the paper's proof fails to rescale a limit of
+    /// integration.
     pub fn chernoff_bound(&self, theta: f64) -> Result<Failure, Error> {
         check_range("theta", theta, 1e-12..=1.0 - 1e-12)?;
         let n = f64::from(self.degree);

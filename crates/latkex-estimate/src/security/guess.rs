@@ -11,9 +11,11 @@ const FEASIBLE: f64 = 40.0;
 /// As core-SVP charges for one sieve alone, so these charge nothing for checking a guess.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Guessing {
-    /// Betting that n samples have no error, or the likeliest one, and solving for the secret by linear algebra.
+    /// Betting that n samples have no error, or the likeliest one, and solving for the secret by linear algebra. If that
+    /// error has probability p, it costs −n·lg p, and half of that with Grover's search.
     pub samples: Cost,
-    /// Trying the likely secrets, by meeting in the middle or by Grover's search.
+    /// Trying the likely secrets, by meeting in the middle or by Grover's search. If two entries are equal with
+    /// probability c, either costs −(n/2)·lg c.
     pub secret: Cost,
 }
 

@@ -5,6 +5,15 @@
 //! structure, hybrid attacks, gate counts and memory, so it is a yardstick and not a prediction. Where the noise or the
 //! secret is sparse, hybrid attacks are far cheaper, so there is no figure.
 //!
+//! With m samples, d = n + m and δ = ((πb)^(1/b) · b/2πe)^(1/(2b−2)):
+//!
+//! - The primal attack succeeds when σ√b < δ^(2b−d−1) · q^(m/d).
+//! - The dual attack finds vectors of length ℓ = δ^d · q^(n/d), each with advantage ε = 2^κ · exp(−2π²(ℓσ/q)²), where κ
+//!   is 0 for [`Model::Core`] and 2 for [`Model::Frodo`]. It needs 1/ε² of them, and repeats the sieve if its
+//!   (4/3)^(b/2) vectors are too few.
+//! - Both rescale a secret whose standard deviation σₛ is below σ. The primal attack then succeeds when
+//!   σ√b < δ^(2b−d−1) · (q^m · (σ/σₛ)^n)^(1/d), and the dual vectors have length δ^d · (q·σₛ/σ)^(n/d).
+//!
 //! ```
 //! use latkex_estimate::noise::Gaussian;
 //! use latkex_estimate::security::{Lwe, Model, Options};
@@ -72,7 +81,9 @@ pub struct Lwe {
 pub struct Options {
     /// The law of the secret. One that is wider than the noise counts as the noise, which n samples turn it into.
     pub secret: Secret,
-    /// The table that the noise is really drawn from. It counts wherever it is weaker than the Gaussian.
+    /// The table that the noise is really drawn from. It counts wherever it is weaker than the Gaussian: the
+    /// lattice attacks take the least of the Gaussian's variance, the table's, and that of the Gaussian which has the
+    /// table's entropy modulo q.
     pub table: Option<Table>,
     /// Run the primal attack on the clipped basis profile, as Kyber's designers do.
     pub clipped: bool,

@@ -20,6 +20,24 @@
 //! assert_eq!(client_keys.take::<64>(), relay_keys.take::<64>());
 //! # Ok::<(), latkex_onion::Error>(())
 //! ```
+//!
+//! # Why the paper's proof should carry over
+//!
+//! This is an argument by analogy, not a proof. The paper's lemma 4.3 says that version 1 authenticates the relay, and
+//! its lemma 4.4 that the channel between matching sessions is secure. Both take the HMAC of `pms` to be a random
+//! oracle, and `EXPAND` to be a pseudorandom function (PRF). Version 2 keeps the three things on which they rely:
+//! `DH(a,X)` is used only through its hash `s0`; every secret is extracted together, with the handshake as salt; and
+//! `AUTH` and the keys are PRF outputs under separate labels.
+//!
+//! - Lemma 4.3 replaces `s0` by a random string. One more PRF step then makes `static` independent of the keys of the
+//!   client's message, so that it can play the part of `s0`. Lemma 4.4 replaces a one-time secret, and needs no such
+//!   step.
+//! - Both next replace the extracted key, here `hybrid`. Two more PRF steps lead from there to `prk`. `RC` is encrypted
+//!   under a key from the first, so it can't be in the salt, and its integrity rests on the second, `HMAC(chain, …)`.
+//!
+//! The paper's model has no data before the handshake ends, so it says nothing of either message. It also leaves out
+//! X25519's equivalent public keys. Several strings `X` give the same `s0`, so oracle Diffie-Hellman can hold only in a
+//! form whose oracle refuses them all. Both versions bind `X` as it was received, so the handshake fails for the others.
 
 mod client;
 mod relay;
