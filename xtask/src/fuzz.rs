@@ -1,4 +1,8 @@
 //! `cargo xtask fuzz [TARGET…] [--seconds N] [--jobs N]`: libFuzzer on the checks of `latkex-properties`.
+//!
+//! Corpora grow from run to run in `target/xtask/fuzz/corpus`, and are not committed. To repeat a failure, give its
+//! file in `target/xtask/fuzz/results` to the target's program in `target/xtask/fuzz/build`. `c_api` draws keys from
+//! the system, so a failure there may need a few tries.
 
 use std::fs::{self, File};
 use std::num::NonZero;

@@ -1,4 +1,6 @@
 //! `cargo xtask tor`: fetches Debian's Tor, and starts the program or the tests in `tor/checks`.
+//!
+//! Remove `target/xtask/installed/tor` to start again from Debian's latest release.
 
 use std::fs;
 

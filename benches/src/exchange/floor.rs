@@ -1,6 +1,8 @@
 //! The floor of a scheme: the time of the Keccak permutations, AES rounds and multiplications that it cannot avoid.
 //!
 //! Additions, shuffles, comparisons, memory, SHA-2 and the system's generator count as free, so no code reaches it.
+//!
+//! The counts are those of our algorithms at 256 bits, and bare loops in the same run give their prices.
 
 use std::time::Duration;
 

@@ -1,4 +1,8 @@
 //! Sealed messages, beside other implementations of HPKE and beside the bare cipher.
+//!
+//! Each library parses its key beforehand, and is timed in its own language. The time includes allocating and freeing
+//! the result, except in place. Go's collector frees it later, and may use another core. On Linux, latkex asks for huge
+//! pages for a long result, which helps where the system gives them only on request.
 
 use std::hint::black_box;
 use std::path::Path;

@@ -1,5 +1,8 @@
 //! The experiment of Bos, Costello, Naehrig and Stebila ("Post-quantum key exchange for the TLS protocol from the ring
 //! learning with errors problem"), repeated for Frodo: a web server under load, with each key exchange in turn.
+//!
+//! The papers used TLS 1.2, and this uses TLS 1.3 over loopback. The plain curves are OpenSSL's, and those in the
+//! hybrids are ours. SIDH, which the Frodo paper measured too, is left out because it was broken in 2022.
 
 use std::time::Duration;
 

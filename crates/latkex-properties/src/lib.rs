@@ -3,6 +3,11 @@
 //! The fuzz targets in `fuzz/` call these functions, and so do this crate's seeded tests. Each function says how far
 //! its case got, so that a test can tell when inputs stop reaching a parser.
 //!
+//! The fuzzers have debug assertions and overflow checks, but no sanitizer; `cargo +nightly fuzz run TARGET` adds
+//! AddressSanitizer. `backends` compares only what the CPU has, so NEON needs a run on ARM. Nothing here reaches the
+//! parsers of OpenSSL, rustls or httparse, the C code in `tor/`, the provider's handling of OpenSSL's parameters, or
+//! command-line arguments.
+//!
 //! ```
 //! // No bytes make the plainest case: an exchange in which nothing is damaged.
 //! assert_eq!(latkex_properties::messages(&[]), "public key accepted");

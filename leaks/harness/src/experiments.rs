@@ -1,6 +1,9 @@
 //! The pairs of input classes that the statistical test compares.
 //!
 //! Key generation is not among them: its time rightly depends on the public seed, which comes with the secret.
+//!
+//! A pass shows only that there is no difference large enough for that many timings, and the default run gives Frodo
+//! few.
 
 use std::time::Duration;
 

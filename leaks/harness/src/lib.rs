@@ -1,5 +1,9 @@
 //! Every operation that handles a secret, as a list of cases. Valgrind, the tracer and the memory tests run
 //! the same list.
+//!
+//! A case is a series of steps, and a step is one public call. Each random byte is marked secret as it is drawn, and so
+//! are imported keys. Each shared secret must still be marked when it comes out, or a silent check would prove nothing.
+//! The searches for residue also take the refusals, and refuse each step at each of its draws.
 
 mod cases;
 #[cfg(target_os = "linux")]

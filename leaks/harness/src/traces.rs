@@ -11,7 +11,7 @@ const SOURCES: [fn(u64) -> Source; 2] = [Source::new, Source::sparse];
 pub const RUNS: usize = SOURCES.len();
 
 /// The functions, with all that they call, that are given only public values. Valgrind and the taint on AArch64 show
-/// that they are. docs/contributing/leak-checks.md has the same list.
+/// that they are.
 pub const EXEMPT: [&str; 2] = [
     // ML-KEM's matrix, by rejection from the public seed ρ.
     "latkex_kernels::ml_kem::Transform::sample_vartime",

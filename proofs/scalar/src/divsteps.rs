@@ -4,6 +4,8 @@
 //! and (f, g) has become (h, ((h − f)/2 + q·h)/2ᵏ) for some q in [0, 2ᵏ). That *cycle* is linear in (f, g), and in q. So
 //! if a polygon holds every (f, g) before it, the images of its corners for the least and greatest q span one that holds
 //! them after it.
+//!
+//! For 255 bits the bound is 588, as in HOL Light's theorem `DIVSTEP_ENDTOEND_BITS_SIMPLE`.
 
 /// f and g, in the [`unit()`] of their step.
 type Point = [i64; 2];

@@ -27,7 +27,8 @@ const TOOLS: &[&str] = &["binutils", "dpkg-dev"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Follow the manual in a fresh clone of HEAD: all of it, or these steps, which CONTRIBUTING.md lists
+    /// Follow the manual in a fresh clone of HEAD: all of it, or some of the steps run, test, build, lintian, deb,
+    /// status, dev, archive, reproduce, c, python, install and library
     #[arg(long, value_name = "STEP", num_args = 0..)]
     verify: Option<Vec<String>>,
     /// Keep the clone and its builds in this folder, for the next run to reuse

@@ -1,4 +1,7 @@
 //! Other implementations, doing the same work as ours: system randomness, keys sent as bytes, and the input checks.
+//!
+//! wolfSSL has its assembly, takes its randomness from `getrandom`, gets memory that starts on a cache line, and keeps
+//! ML-KEM's matrix in the secret key, as we do.
 
 mod crates;
 mod curves;

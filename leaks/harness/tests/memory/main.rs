@@ -35,7 +35,7 @@ fn every_operation_fits_and_wipes() -> anyhow::Result<()> {
     })
 }
 
-/// The faults of an exchange that also hands its shared secret to `injected fault`.
+/// The faults of an exchange that also hands its shared secret to an injected fault.
 fn faults_with(injection: fn(&[u8])) -> Vec<String> {
     let kem = Kem::default();
     let case = |session: &mut Session| {

@@ -2,6 +2,8 @@
 //!
 //! A case runs twice with different randomness. A freed word that differs between the runs came from that randomness,
 //! so it is a secret, unless it is a pointer or an eavesdropper could have made it too.
+//!
+//! So this finds a secret in any form, such as a transformed polynomial, but not a scrap shorter than eight bytes.
 
 use latkex::ParsedPublicKey;
 use latkex_kernels::Backend;

@@ -1,5 +1,8 @@
 //! A division's time can depend on its operands, and Valgrind does not mind. So every division in the harness, which
 //! links all the code that handles secrets, must be one whose operands are known to be public.
+//!
+//! Each is traced to its source line. It passes only if it divides a length in the standard library, belongs to the
+//! runtime or the harness, or is listed here with its reason.
 
 use std::collections::BTreeSet;
 

@@ -1,5 +1,5 @@
 //! Evidence from the compiled code that secrets steer no branch, address or division, and that none is left behind.
-//! `cargo xtask timing` starts these tests, and `docs/contributing/leak-checks.md` gives their methods.
+//! `cargo xtask timing` starts these tests, and `docs/contributing/leak-checks.md` says what they trust.
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
 mod divisions;

@@ -1,5 +1,9 @@
 //! AVX-512 can put a mask on a memory operand, and which bytes such an access touches can show in its timing. The
 //! tracer sees whether a mask is secret, but only on a CPU that has the instructions. This scan runs anywhere.
+//!
+//! It fails on any such mask, secret or not. Compilers make them of comparisons and blends, so the kernels hide each
+//! comparison's result from the compiler, and select by XOR. With `target-cpu`, the compiler masks some loops by their
+//! lengths, and the functions in which it does are listed here.
 
 use anyhow::{Result, ensure};
 

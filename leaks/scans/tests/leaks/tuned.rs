@@ -1,5 +1,8 @@
 //! A build with `-Ctarget-cpu`, as users make. The compiler may then use AVX-512 on every back end and in every
 //! dependency.
+//!
+//! The build gets the trace and the search for residue, and the default one is also scanned for masks. On a CPU without
+//! AVX-512 that one can only be scanned.
 
 use anyhow::Result;
 use lab::process::{self, Run};

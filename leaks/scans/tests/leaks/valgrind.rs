@@ -1,5 +1,10 @@
 //! Memcheck reports each branch and address that depends on undefined memory, and the harness makes secrets undefined.
 //! Nothing is suppressed.
+//!
+//! Valgrind hides VAES, AVX-512 and ADX, so it runs neither `avx2-vaes`, `avx512`, the fast NIST curves nor Graviola's
+//! X25519. Those, and the provider, have the trace. Dependencies choose their own code: under Valgrind, `aes` takes
+//! AES-NI even on `portable`, and `keccak` takes AVX2. They are built once, at level 3, except for the generic and
+//! inline code that is compiled into our crates.
 
 use std::process::Command;
 

@@ -3,6 +3,9 @@
 //! A result that may depend on a secret is marked, whatever the secret's value. So an instruction marks all that it
 //! writes if anything that it reads is marked. Moves and the simplest scalar arithmetic are followed byte by byte,
 //! because compilers use them on words that hold a length beside a secret or beside padding.
+//!
+//! These rules are for code that compilers make. Hand-written assembly could lose a mark in an MMX register, or in the
+//! flags across a shift by zero.
 
 use iced_x86::{FlowControl, Instruction, InstructionInfo, Mnemonic, OpAccess, OpKind, Register, UsedMemory};
 

@@ -3,7 +3,7 @@
 use super::compare::{Evidence, Fault};
 use super::effects::Sink;
 
-/// Modules, and the ends of their functions' names. docs/contributing/leak-checks.md has the same list.
+/// Modules, and the ends of their functions' names.
 const HARMLESS: [(&str, &[&str]); 3] = [
     // Whether a scalar is in range. If not, a random candidate is thrown away.
     ("graviola::mid::", &["::from_bytes", "::from_bytes_checked"]),

@@ -1,4 +1,7 @@
 //! Faults that are injected in the kernels' source, one at a time. Each must make its proof fail.
+//!
+//! They are dropped reductions and carries, wrong twiddles and formulas, too few steps, and bounds that are off by one.
+//! Some show in one form of a kernel only, or for one input in 2³².
 
 mod compiled;
 mod interpreted;

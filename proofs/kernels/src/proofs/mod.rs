@@ -2,6 +2,26 @@
 //!
 //! A kernel's type has a range. Each claim takes inputs from the whole range of their types, and requires the outputs to
 //! be in that of theirs, so the ranges chain in whatever order a scheme calls the kernels.
+//!
+//! That needs the schemes to keep five conditions, which the types do not enforce:
+//!
+//! - ML-KEM adds noise only to a decompressed message, and that noise is freshly sampled.
+//! - ML-KEM samples each entry of its matrix after writing the entry's hash into it.
+//! - d is at most 11, η is 2 or 3, and k is at most 16.
+//! - NewHope drops a `Transform` that `read_vartime` refused.
+//! - NewHope's hints come from HelpRec or from two bits of a message.
+//!
+//! No sum or product of different lanes may overflow. Only a modular multiplication, a reduction, compression and
+//! reconciliation may wrap inside, and their results are proved with the wrapping.
+//!
+//! This code is only tested:
+//!
+//! - Packing, `read_fields`, `keep_vartime`, Keccak and AES. The proofs take any value of the right width from them.
+//! - The scalar code around a kernel: filling noise from bytes, making one flag from sign bits, inverting the bytes of
+//!   BCNS15's Rec, and reading NewHope's last four words of each SHAKE block.
+//! - The values of BCNS15's noise, and the size check on an imported ML-KEM key.
+//! - Of the curves: the checks of a peer's point, the reading and writing of bytes, the lines that move points into and
+//!   out of eight lanes, and those that pass the scalar to the two multiplications and their results to the division.
 
 /// A value of one of the kernels' types, whose lanes are the next inputs.
 macro_rules! any {

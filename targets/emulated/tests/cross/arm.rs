@@ -1,4 +1,6 @@
 //! AArch64 CPUs with all the cryptographic extensions, with some and with none, and 32-bit ARM.
+//!
+//! QEMU has no AArch64 CPU without the extensions, so a preloaded `getauxval` hides them.
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,4 +1,7 @@
 //! What the patched Tor must do. A network is slow to start, so each has one test, whose steps are named functions.
+//!
+//! Each network runs in namespaces of its own, and no log may hold `Bug:`. Tor's timeouts are set to an hour, so a busy
+//! machine trips none, and none can pass for a refusal.
 
 mod links;
 mod mixed;

@@ -1,4 +1,7 @@
 //! Every kind of client, among patched and stock relays.
+//!
+//! A small client of our own, in `crates/latkex-onion/tests/tor`, also speaks to the relays. It has its own AES-256
+//! relay encryption, so it would notice shorter keys, and it sends each kind of bad fragment, cell and extension.
 
 use std::env;
 

@@ -6,6 +6,10 @@
 //!
 //! A state nearly fills its registers. So a round takes the steps of FIPS 202, section 3.2, in an order that keeps few
 //! other words alive, and [pins](Word::pinned) each result, which holds the compiler to that order.
+//!
+//! This has not been timed on hardware. LLVM's models predict that it loses to the `keccak` crate's scalar code for one
+//! state on the Cortex-A72 and for several on the Cortex-A55, and that it may beat the SHA-3 extension on the Neoverse
+//! V1, V2 and N2.
 
 mod words;
 

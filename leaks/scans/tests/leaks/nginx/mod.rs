@@ -1,4 +1,7 @@
 //! What a live nginx worker still holds, in all its memory and its registers, after a connection has closed.
+//!
+//! What the worker draws is recorded, and the search is for that, ML-KEM's coins and the shared secret. It also reports
+//! the secrets that OpenSSL keeps. This is the only search of the provider's heap.
 
 mod client;
 mod memory;

@@ -1,4 +1,7 @@
 //! P-256 and P-384, from a scalar's words to the fractions' words.
+//!
+//! Together, `scalars` and `step` show that the ladder has no exceptional scalar or point. The proofs have their own
+//! copy of each curve's numbers, so they also check every constant that the build script writes.
 
 mod addition;
 mod exact;

@@ -1,5 +1,9 @@
-//! Constant time on AArch64, from QEMU's log of all that the leak harness does. docs/contributing/leak-checks.md gives
-//! the method.
+//! Constant time on AArch64, from QEMU's log of all that the leak harness does.
+//!
+//! A plugin logs every block of instructions and every address of the release build, libc's included. Taint and the
+//! comparison of runs then work on that log, as in `leaks/tracer`. They take the usual cases, but not the provider.
+//! `neon`, whose AES is bitsliced, leaves out those that repeat Frodo's matrix. glibc runs with a plain `calloc`,
+//! because QEMU does not report the address of `dc zva`.
 
 mod findings;
 mod flow;
