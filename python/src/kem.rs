@@ -109,7 +109,8 @@ impl Kem {
 
     /// Turns a shared secret into a key of 1 to 8160 bytes.
     ///
-    /// The key is bound to this scheme, to both messages, and to a context that names the key's purpose.
+    /// The key is bound to this scheme, to both messages, and to a context that names the key's purpose. The context
+    /// may have up to 16 MiB. A shared secret of all zeros is refused.
     #[pyo3(signature = (shared_secret, public_key, ciphertext, context, length = KeyLength::DEFAULT))]
     #[pyo3(text_signature = "($self, shared_secret, public_key, ciphertext, context, length=32)")]
     fn derive_key<'py>(

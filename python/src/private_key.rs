@@ -16,6 +16,8 @@ use crate::secrets::SharedSecret;
 /// A secret key for any number of ciphertexts. Only a scheme that is reusable has one.
 ///
 /// The key is wiped when this object is freed. The bytes that the to_ methods return cannot be.
+///
+/// It equals only itself, so compare public keys.
 #[pyclass(module = "latkex", frozen)]
 pub struct PrivateKey(SecretKey);
 

@@ -15,6 +15,8 @@ use crate::scheme::{Kem, Scheme, wanted};
 use crate::secrets::{SharedSecret, encapsulate};
 
 /// A public key, checked and ready to encapsulate. Unless its scheme is reusable, encapsulate to it only once.
+///
+/// It is a value, which compares, hashes and pickles.
 #[pyclass(module = "latkex", frozen, eq, hash)]
 #[derive(PartialEq)]
 pub struct PublicKey(pub ParsedPublicKey);
@@ -89,6 +91,7 @@ impl PublicKey {
     ///
     /// info names the message's purpose, and aad is authenticated with it. kdf is "HKDF-SHA256", "HKDF-SHA384" or
     /// "HKDF-SHA512", and aead is "ChaCha20-Poly1305", "AES-128-GCM" or "AES-256-GCM". The first of each is the default.
+    /// Both may also be given by HPKE's number.
     #[pyo3(signature = (text, info = None, *, aad = None, kdf = None, aead = None))]
     fn seal<'py>(
         &self,

@@ -8,6 +8,8 @@ use pyo3::types::PyString;
 use crate::errors::exception;
 
 /// A scheme, by its name. Letter case, "-" and "_" do not matter. The default is X25519MLKEM768.
+///
+/// It is a value, which compares, hashes and pickles.
 #[pyclass(module = "latkex", frozen, eq, hash)]
 #[derive(PartialEq, Hash)]
 pub struct Kem(pub latkex::Kem);

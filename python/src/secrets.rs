@@ -47,7 +47,7 @@ impl Secret {
         Kem(self.kem.clone())
     }
 
-    /// Finishes the exchange, and wipes this secret, even if the ciphertext is refused.
+    /// Finishes the exchange, and wipes this secret, even if the ciphertext is refused. A TypeError leaves it unused.
     ///
     /// Except in NTRUEncrypt, an altered ciphertext that is well-formed raises nothing, and gives another secret.
     fn decapsulate(&self, py: Python<'_>, ciphertext: &Bound<'_, PyAny>) -> PyResult<SharedSecret> {
@@ -69,7 +69,7 @@ impl Secret {
 /// The raw result of an exchange. It is not a key: give it to derive_key.
 ///
 /// == takes constant time, with another SharedSecret or with a bytes-like object. bytes() gives a copy, which nothing
-/// can wipe.
+/// can wipe. It has no hash.
 #[pyclass(module = "latkex", frozen)]
 pub struct SharedSecret(pub latkex::SharedSecret);
 

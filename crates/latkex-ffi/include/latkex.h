@@ -65,19 +65,19 @@
 typedef enum latkex_status {
   // Success.
   LATKEX_OK = 0,
-  // A pointer was null.
+  // A pointer was null, or a secret or a client was used twice.
   LATKEX_NULL_POINTER = 1,
-  // A buffer or a message had the wrong length.
+  // A buffer or a message had the wrong length, a stored key was over 1 MiB, or a text was over 1 GiB.
   LATKEX_WRONG_LENGTH = 2,
   // No scheme or handshake has this name or number, or the scheme is not allowed in a handshake.
   LATKEX_UNKNOWN_NAME = 3,
-  // The peer's message was refused.
+  // The peer's message was malformed, or did not authenticate.
   LATKEX_REFUSED = 4,
   // The system gave no randomness or no memory, a one-use secret came through a fork, or the library met a bug.
   LATKEX_FAILED = 5,
   // A key file, a seed, a raw secret key or a shared secret was refused.
   LATKEX_BAD_KEY = 6,
-  // The scheme or the key does not offer this operation.
+  // The scheme or the key does not offer this operation, or the KDF or AEAD is unknown.
   LATKEX_UNSUPPORTED = 7,
 } latkex_status;
 

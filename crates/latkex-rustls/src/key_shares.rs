@@ -14,6 +14,9 @@ use crate::kind::{is_classical, is_post_quantum};
 /// - rustls takes the groups that it doesn't know for classical ones. A client that leads with one of those sends no
 ///   classical share, and pays a round trip at every classical server.
 ///
+/// The post-quantum share is for the post-quantum group that the server chose last time, or else for the first. A
+/// classical share is added only when every better group has one, since a server could otherwise settle for it.
+///
 /// Set it yourself in a config that other code built:
 ///
 /// ```

@@ -15,6 +15,13 @@
 //! A server gives [`provider`] to rustls's builder. Other groups are used only when named: see [`provider_with`] and
 //! [`group`]. TLS falls back to a classical group without a word, so ask [`negotiated`] what a connection got, or rule
 //! that out with [`post_quantum_only`].
+//!
+//! Each handshake has new keys and a new public parameter. Their randomness comes from the operating system, not from
+//! the provider's `secure_random`. If either source reports a failure, the handshake ends with an error. AWS-LC, behind
+//! rustls's default provider, reports none: it aborts the process when the system gives no randomness.
+//!
+//! A key share of the wrong length, with a forbidden coefficient or with a bad point gets the alert
+//! `illegal_parameter`.
 
 mod client;
 mod exchange;
@@ -38,6 +45,9 @@ static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| Kem::all().filter_map(Gro
 ///
 /// No group is lost, and a `base` that has post-quantum groups gains none, since they are somebody's choice. Ours takes
 /// the place of its X25519MLKEM768.
+///
+/// If a hybrid is the only group beside classical ones, its curve leads those. A client's classical share is then the
+/// curve half of its hybrid share, and costs no second key generation.
 ///
 /// A client needs [`KeyShares`] as well, or it can stay classical. [`client_config`] gives it both.
 pub fn provider(mut base: CryptoProvider) -> CryptoProvider {

@@ -13,7 +13,8 @@ use rand_core::TryCryptoRng;
 ///
 /// It cannot be cloned, printed or stored, because a BCNS15, NewHope or Frodo secret that is used twice can be
 /// recovered by the peer. For the same reason, such a secret or one of eFrodoKEM gives [`Error::Forked`] in the child
-/// of a `fork`. For keys that last, see [`SecretKey`].
+/// of a `fork`. That check needs Unix and `std`, and goes by the process ID: it does not see a restored snapshot, or a
+/// child that has its parent's ID in another namespace. For keys that last, see [`SecretKey`].
 ///
 /// ```compile_fail,E0382
 /// let (secret, _) = latkex::Kem::default().generate().unwrap();

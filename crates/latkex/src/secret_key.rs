@@ -71,6 +71,8 @@ impl SecretKey {
 
     /// Parses a key in its standard's full form, which FIPS 203 calls expanded. A secret that does not belong to the
     /// public key inside it gives [`Error::InconsistentKey`]. X-Wing's only form is its seed.
+    ///
+    /// Nothing can check the value that only answers altered ciphertexts: ML-KEM's z, or FrodoKEM's s.
     pub fn from_bytes(kem: &Kem, bytes: &[u8]) -> Result<Self, Error> {
         let sizes = stored_sizes(kem)?;
         if bytes.len() != sizes.full && Some(bytes.len()) == sizes.seed {

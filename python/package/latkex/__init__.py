@@ -20,6 +20,10 @@ To encrypt a message to a key that lasts, seal it:
 b'text'
 
 Nothing here authenticates the peer.
+
+An argument of bytes may be any bytes-like object, contiguous or not. One that is not `bytes` is copied first, so
+changing it later does no harm. No class but the exceptions can be subclassed, and secrets cannot be pickled or copied.
+That stops accidents, not hostile code in the same process.
 """
 
 from ._errors import (

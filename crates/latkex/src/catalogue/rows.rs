@@ -200,6 +200,7 @@ const FRODO_CHALLENGE: Entry = Entry {
     body: Alone(&frodo::CHALLENGE),
 };
 
+/// RFC 10024 defines this hybrid and the next two: their names, code points and order of parts.
 pub(crate) const DEFAULT: Entry =
     Hybrid { name: "X25519MLKEM768", code: 0x11ec, curve: X25519, lattice: &ML_KEM_768 }.lattice_first();
 pub(super) const P256_ML_KEM_768: Entry =

@@ -17,6 +17,8 @@
 //!
 //! Anyone who has the public key can seal, so a message says nothing of its sender, and may be a replay. It does not
 //! hide its length.
+//!
+//! A text may have up to 1 GiB, and so may `info` and `aad`. Opening checks the whole message before it decrypts any.
 
 // Each module uses only those that are declared before it.
 

@@ -21,6 +21,13 @@
 //! the raw key under a label such as `LATKEX FRODOKEM-976-AES PRIVATE KEY`. FrodoKEM-976 and -1344 also have DER, under
 //! the identifiers of ISO/IEC 18033-2, which is read as PEM too.
 //!
+//! These older forms are read too: an ML-KEM key that is the bare seed, the bare expanded key, an octet string of the
+//! seed (Bouncy Castle 1.79) or of the expanded and the public key (oqs-provider), and the labels `X-WING PRIVATE KEY`
+//! and `X-WING PUBLIC KEY`.
+//!
+//! PEM may have any line ends, line lengths, indentation and letter case in its labels, and text before and after. It
+//! is UTF-8, or UTF-16 with a byte order mark.
+//!
 //! A certificate is only a wrapper here. Its signature, dates, names and key usage are **not checked**.
 
 // Each module uses only those that are declared before it.

@@ -23,6 +23,9 @@ mod sealed {
 
 /// A parameter set of NTRUEncrypt, whose keys also encrypt short messages.
 ///
+/// An encapsulation is an encryption, so `decrypt` opens it too. Do not use one key for both if what it decrypts is
+/// shown to others.
+///
 /// ```
 /// use latkex::keys::{DecapsulationKey, Ees443ep1};
 ///

@@ -3,6 +3,17 @@
 //!
 //! The names are those of the paper's Figure 2. Alice runs `keygen` and then `decapsulate`, and Bob runs `respond`.
 //! Every product has one public factor, held as a [`Transform`], and one small factor, held as [`Residues`].
+//!
+//! No exchange can fail: the two sides' values differ by less than 2²³, and about 2²⁹ is tolerated.
+//!
+//! We differ from the paper or its software in these ways:
+//!
+//! - The paper's rule for a sample's magnitude is off by one. We count the table's entries that are at most the random
+//!   number.
+//! - The software negates samples mod 2³², which moves negative values up by one. We negate mod q; no peer can tell.
+//! - The software's responder departs from the paper on six values of v, and fails about once in 2²² exchanges. We
+//!   follow the paper, as the software's initiator does.
+//! - The software can write zero as the word 0xFFFFFFFF. We read that as zero, and never write it.
 
 use crate::contract::{Decapsulator, Error, Input, Parameters, Random, Scheme, Sizes};
 use alloc::boxed::Box;

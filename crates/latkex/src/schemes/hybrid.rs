@@ -1,4 +1,6 @@
 //! A curve joined to any lattice scheme, as TLS does it: messages and secrets are plain concatenations.
+//!
+//! RFC 10024 defines the three with ML-KEM. The others follow its pattern, with the curve first.
 
 use crate::contract::{Curve, Decapsulator, Encapsulator, Error, Initiator, Input, Parameters, Random};
 use crate::contract::{DrawnAhead, Scheme, Sizes};

@@ -23,7 +23,7 @@ pub struct Args {
     /// The file to read, in place of the input. A text may have up to 1 GiB
     #[arg(long = "in", value_name = "FILE", default_value = "-", hide_default_value = true)]
     source: PathBuf,
-    /// The file to write, in place of the output
+    /// The file to write, in place of the output. A terminal gets at most 1 MiB, as hex or as escaped text
     #[arg(long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     out: Output,
     #[command(flatten)]

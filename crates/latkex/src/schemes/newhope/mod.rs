@@ -2,6 +2,13 @@
 //!
 //! The names are those of the paper's Protocol 2. Alice runs `keygen` and then `decapsulate`, and Bob runs `respond`.
 //! The polynomials a, b and u exist only as transforms, and travel as such, so the paper's a·s is a ∘ NTT(s) here.
+//! Transforms are in natural order: NTT(g)ᵢ = Σⱼ gⱼ·7^((2i+1)j). The seed comes from the noise's AES-256-CTR, so it
+//! reveals nothing of the system's generator.
+//!
+//! Where the text of 2015 is wrong, we follow the authors' repaired software:
+//!
+//! - The two outcomes of its closest-vector step are swapped, and its dither is scaled q times too large.
+//! - Its NTT formula has a bit reversal that its inverse does not undo.
 
 mod layout;
 

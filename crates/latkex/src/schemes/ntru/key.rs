@@ -4,6 +4,8 @@
 //! public key  = 01 03 ‖ OID ‖ h
 //! private key = 02 03 ‖ OID ‖ h ‖ the lists of F₁, F₂ and F₃
 //! ```
+//!
+//! A polynomial is packed high bit first, 11 bits to a coefficient.
 
 use super::expand::Stream;
 use super::{ATTEMPTS, Ntru};
@@ -71,6 +73,7 @@ impl PublicKey {
 
 impl PrivateKey {
     /// Draws the seed of F, and 32 bytes for g. No peer can tell that g comes from a quicker sampler than IGF-2.
+    /// That sampler makes no g more likely than IGF-2 does by a factor of over 1 + 2⁻¹³.
     pub(super) fn generate(set: &Ntru, backend: Backend, random: &mut dyn Random) -> Result<Box<Self>, Error> {
         let mut ring = set.ring(backend);
         let mut seeds = SecretBytes::<{ LONGEST_SEED_F + SEED_G_LEN }>::ZERO;
