@@ -10,6 +10,7 @@ mod limits;
 mod names;
 mod outcome;
 mod output;
+mod overview;
 mod progress;
 mod randomness;
 mod reports;
@@ -33,7 +34,7 @@ struct Cli {
 
 /// The command line, as the parser, the help and the manual pages see it.
 fn interface() -> clap::Command {
-    examples::add(Cli::command())
+    overview::add(examples::add(Cli::command()))
 }
 
 fn main() -> ExitCode {

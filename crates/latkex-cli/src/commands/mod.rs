@@ -23,9 +23,9 @@ pub enum Command {
     Handshake(handshake::Args),
     /// List the schemes, and the back end in use
     List(list::Args),
-    /// Play one side of an exchange in lines of hex, to test another implementation. Nothing is authenticated
+    /// Play one side of an unauthenticated exchange in hex, to test another implementation
     Exchange(exchange::Args),
-    /// Make, inspect and use keys that last, in files that OpenSSL 3.5 also reads for ML-KEM
+    /// Make and inspect key files, and encrypt and decrypt messages with them
     Key(key::Args),
     /// Measure the time and size of each operation on this machine
     Bench(bench::Args),
