@@ -13,6 +13,7 @@ const DEBIAN: &[&[&str]] = &[
     &["qemu-system-arm", "qemu-user", "wasi-libc"],
     &["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"],
     &["gcc-arm-linux-gnueabihf", "libc6-dev-armhf-cross"],
+    &["gcc-mingw-w64-x86-64-win32", "wine64"],
 ];
 
 #[derive(clap::Args)]

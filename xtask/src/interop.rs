@@ -30,7 +30,7 @@ const DEBIAN: &[&[&str]] = &[
         "python3",
         "ruby",
     ],
-    &["binutils", "g++", "gcc", "libgc-dev", "libssl-dev", "make", "pkg-config", "valgrind"],
+    &["binutils", "cmake", "g++", "gcc", "libgc-dev", "libssl-dev", "make", "pkg-config", "valgrind"],
     &["acl", "attr", "debian-archive-keyring", "libcap2-bin", "strace"],
 ];
 

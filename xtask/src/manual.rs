@@ -13,7 +13,7 @@ use crate::dist::glibc::{self, Sysroot};
 use crate::install;
 use crate::start::Selection;
 
-const DEBIAN: &[&str] = &["gcc", "git", "make", "nginx", "pkg-config", "python3-venv"];
+const DEBIAN: &[&str] = &["gcc", "git", "make", "nginx", "pkg-config", "prometheus", "python3-venv", "systemd"];
 /// Bounded, so that a new release's rules cannot fail a commit that passed.
 const PYTHON_TOOLS: &[&str] = &["ruff~=0.17.5", "mypy~=2.5.0", "pytest~=9.2", CRYPTOGRAPHY];
 /// The peer for sealed messages.
@@ -55,7 +55,7 @@ pub fn verify(steps: &[String], kept: Option<&Path>) -> Result<()> {
         // The tests find the folder by this link.
         symlink(folder, workspace::emptied_dir("verify")?.join("folder"))?;
         prepare_host()?;
-        install::apt(&["busybox-static", "lintian"])?;
+        install::apt(&["busybox-static", "cmake", "lintian"])?;
         install::openssl("3.0")?;
         Sysroot::install(glibc::OLDEST)?;
         Sysroot::install(GLIBC_OF_RHEL_9)?;

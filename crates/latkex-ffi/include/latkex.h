@@ -16,6 +16,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The version of this header. latkex_version() gives that of the library.
+#define LATKEX_VERSION_MAJOR 0
+#define LATKEX_VERSION_MINOR 2
+#define LATKEX_VERSION_PATCH 0
+#define LATKEX_VERSION "0.2.0"
+
 #if defined(__GNUC__) || defined(__clang__)
 #define LATKEX_MUST_USE __attribute__((warn_unused_result))
 #else

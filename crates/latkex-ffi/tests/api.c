@@ -154,6 +154,9 @@ static void test_wrong_arguments_from_many_threads(void) {
 int main(void) {
     test_wrong_arguments_from_many_threads();
     test_look_up();
+    char numbers[32];
+    snprintf(numbers, sizeof numbers, "%d.%d.%d", LATKEX_VERSION_MAJOR, LATKEX_VERSION_MINOR, LATKEX_VERSION_PATCH);
+    assert(strcmp(numbers, LATKEX_VERSION) == 0 && strcmp(latkex_version(), LATKEX_VERSION) == 0);
     printf("latkex %s: %zu schemes passed\n", latkex_version(), test_every_scheme());
     return 0;
 }

@@ -4,8 +4,8 @@ use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use lab::command;
 use lab::process::Run;
+use lab::{command, workspace};
 
 use super::contents::{self, MODULE};
 use super::tree::{self, CHANGELOG, Tree};
@@ -32,7 +32,7 @@ pub fn pack(built: &Path, output: &Path) -> Result<PathBuf> {
         tree.copy(&format!("{top}/{licence}"), licence)?;
     }
     tree.copy(&format!("{top}/CHANGELOG"), CHANGELOG)?;
-    notices::add(&tree, &top, &CRATES)?;
+    notices::add(&tree, &top, &workspace::root(), &CRATES)?;
     tree.settle(&[program])?;
 
     let plain = output.join(format!("{top}.tar"));

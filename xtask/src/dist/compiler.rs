@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use lab::process::Run;
@@ -9,6 +10,7 @@ use lab::{command, workspace};
 
 use super::glibc::Sysroot;
 
+const BUILD_FOLDER: &str = "dist-build";
 /// How the names of the variables begin by which a builder's own settings would reach the compilers.
 const SETTINGS: [&str; 7] =
     ["CARGO_PROFILE_", "CARGO_INCREMENTAL", "AWS_LC_", "CFLAGS", "TARGET_CFLAGS", "HOST_CFLAGS", "CPATH"];
@@ -21,7 +23,15 @@ pub fn build_native(crates: &[&str]) -> Result<PathBuf> {
 
 /// The build for the glibc of `sysroot`. Returns the folder that holds the results.
 pub fn build_portable(crates: &[&str], sysroot: &Sysroot) -> Result<PathBuf> {
-    let (target, folder) = (rustc_print("host-tuple")?, workspace::kept_dir("dist-build")?);
+    for name in crates {
+        make_portable(workspace::cargo().args(["build", "--package", name]), sysroot)?.run()?;
+    }
+    Ok(workspace::kept_dir(BUILD_FOLDER)?.join(rustc_print("host-tuple")?).join("release"))
+}
+
+/// Adds the options and variables of that build to a `cargo build`, or to a tool that takes the same.
+pub fn make_portable<'a>(build: &'a mut Command, sysroot: &Sysroot) -> Result<&'a mut Command> {
+    let (target, folder) = (rustc_print("host-tuple")?, workspace::kept_dir(BUILD_FOLDER)?);
     let mut c_flags = vec![sysroot.compiler_flag()];
     let mut rust_flags: Vec<_> = sysroot.linker_flags().iter().map(|flag| format!("-Clink-arg={flag}")).collect();
     for (path, stand_in) in local_paths(&folder)? {
@@ -30,19 +40,15 @@ pub fn build_portable(crates: &[&str], sysroot: &Sysroot) -> Result<PathBuf> {
     }
     let c_flags = shlex::try_join(c_flags.iter().map(String::as_str))?;
 
-    for name in crates {
-        let mut cargo = workspace::cargo();
-        for (variable, _) in env::vars_os() {
-            if SETTINGS.iter().any(|start| variable.to_string_lossy().starts_with(start)) {
-                cargo.env_remove(variable);
-            }
+    for (variable, _) in env::vars_os() {
+        if SETTINGS.iter().any(|start| variable.to_string_lossy().starts_with(start)) {
+            build.env_remove(variable);
         }
-        // With a target named, the flags stay away from build scripts, which run here.
-        cargo.args(["build", "--release", "--locked", "--package", name, "--target", &target, "--target-dir"]);
-        cargo.arg(&folder).env("CARGO_ENCODED_RUSTFLAGS", rust_flags.join("\x1f"));
-        cargo.env("CFLAGS", &c_flags).env("CC_SHELL_ESCAPED_FLAGS", "1").run()?;
     }
-    Ok(folder.join(target).join("release"))
+    // With a target named, the flags stay away from build scripts, which run here.
+    build.args(["--release", "--locked", "--target", &target, "--target-dir"]).arg(folder);
+    build.env("CARGO_ENCODED_RUSTFLAGS", rust_flags.join("\x1f"));
+    Ok(build.env("CFLAGS", c_flags).env("CC_SHELL_ESCAPED_FLAGS", "1"))
 }
 
 /// The folders that messages of panics and assertions would name, each with what they name instead. The last match wins.

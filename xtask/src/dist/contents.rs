@@ -47,8 +47,14 @@ pub fn add_development_files(tree: &Tree, prefix: &str, libraries: &str, built: 
     tree.copy(&format!("{prefix}/include/latkex.h"), "crates/latkex-ffi/include/latkex.h")?;
     tree.copy_stripped(&format!("{libraries}/{STATIC_LIBRARY}"), &built.join(STATIC_LIBRARY))?;
     tree.link(&format!("{libraries}/{SHARED_LIBRARY}"), SONAME)?;
-    let template = fs::read_to_string(workspace::root().join("crates/latkex-ffi/latkex.pc.in"))?;
-    tree.write(&format!("{libraries}/pkgconfig/latkex.pc"), template.replace("@VERSION@", VERSION))
+    let cmake = format!("{libraries}/cmake/latkex");
+    tree.copy(&format!("{cmake}/latkexConfig.cmake"), "crates/latkex-ffi/cmake/latkexConfig.cmake")?;
+    tree.write(&format!("{cmake}/latkexConfigVersion.cmake"), with_version("cmake/latkexConfigVersion.cmake.in")?)?;
+    tree.write(&format!("{libraries}/pkgconfig/latkex.pc"), with_version("latkex.pc.in")?)
+}
+
+fn with_version(template: &str) -> Result<String> {
+    Ok(fs::read_to_string(workspace::root().join("crates/latkex-ffi").join(template))?.replace("@VERSION@", VERSION))
 }
 
 pub fn add_c_examples(tree: &Tree, docs: &str) -> Result<()> {

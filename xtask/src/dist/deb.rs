@@ -72,7 +72,7 @@ impl Package {
         let docs = format!("usr/share/doc/{name}");
         let licence = fs::read_to_string(workspace::root().join("LICENSE-MIT"))?;
         tree.write(&format!("{docs}/copyright"), template("copyright")? + &licence)?;
-        tree::compress(&notices::add(&tree, &docs, crates)?)?;
+        tree::compress(&notices::add(&tree, &docs, &workspace::root(), crates)?)?;
         tree::compress(&tree.copy(&format!("{docs}/changelog"), CHANGELOG)?)?;
         tree.copy(&format!("usr/share/lintian/overrides/{name}"), "packaging/deb/lintian-overrides")?;
         Ok(Self { name, tree, programs: Vec::new(), linked: Vec::new() })

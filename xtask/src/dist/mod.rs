@@ -1,4 +1,4 @@
-//! `cargo xtask dist`: the Debian packages and the archive, and a trial of every way to get latkex.
+//! `cargo xtask dist`: the Debian packages, the archive and the wheel, and a trial of every way to get latkex.
 
 mod archive;
 pub mod compiler;
@@ -7,6 +7,7 @@ pub mod deb;
 pub mod glibc;
 mod notices;
 mod tree;
+mod wheel;
 
 use std::fs;
 use std::path::PathBuf;
@@ -28,7 +29,7 @@ const TOOLS: &[&str] = &["binutils", "dpkg-dev"];
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Follow the manual in a fresh clone of HEAD: all of it, or some of the steps run, test, build, lintian, deb,
-    /// status, dev, archive, reproduce, c, python, install and library
+    /// status, dev, archive, reproduce, c, python, wheel, install and library
     #[arg(long, value_name = "STEP", num_args = 0..)]
     verify: Option<Vec<String>>,
     /// Keep the clone and its builds in this folder, for the next run to reuse
@@ -48,13 +49,15 @@ fn release() -> Result<()> {
     // The manual's patterns must match no file of an earlier version.
     let output = workspace::emptied_dir("dist")?;
     let files = if installed::program("micromamba").is_ok() {
-        let built = compiler::build_portable(&CRATES, &Sysroot::install(glibc::OLDEST)?)?;
-        [deb::pack_all(&built, &output)?, vec![archive::pack(&built, &output)?]].concat()
+        let sysroot = Sysroot::install(glibc::OLDEST)?;
+        let built = compiler::build_portable(&CRATES, &sysroot)?;
+        let others = vec![archive::pack(&built, &output)?, wheel::pack(&sysroot, &output)?];
+        [deb::pack_all(&built, &output)?, others].concat()
     } else {
         let files = deb::pack_all(&compiler::build_native(&CRATES)?, &output)?;
         eprintln!(
             "warning: micromamba is not on the path, so these packages are for this machine's glibc, they are not \
-             reproducible, and there is no archive; see docs/install.md"
+             reproducible, and there is no archive or wheel; see docs/install.md"
         );
         files
     };

@@ -21,11 +21,12 @@ const NOTICE_NAMES: [&str; 6] = ["LICENSE", "LICENCE", "UNLICENSE", "COPYING", "
 /// Each text, with the files that hold it. Many crates have the same.
 type Texts = BTreeMap<String, Vec<String>>;
 
-/// Adds the notices of all that is linked into `crates` to `folder`, and returns the path of the longest, THIRD-PARTY.
-pub fn add(tree: &Tree, folder: &str, crates: &[&str]) -> Result<PathBuf> {
+/// Adds to `folder` the notices of all that is linked into `crates`, of the workspace at `root`. Returns the path of the
+/// longest, THIRD-PARTY.
+pub fn add(tree: &Tree, folder: &str, root: &Path, crates: &[&str]) -> Result<PathBuf> {
     let mut notices = String::from("These crates are built in, each under the licence that follows its name.\n\n");
     let mut texts = Texts::new();
-    for linked in linked_crates(crates)? {
+    for linked in linked_crates(root, crates)? {
         writeln!(notices, "  {}: {}", linked.name, linked.licence)?;
         for (file, text) in linked.notices()? {
             texts.entry(text).or_default().push(format!("{}: {file}", linked.name));
@@ -83,14 +84,15 @@ impl Crate {
 }
 
 /// The crates of others that `crates` link on this platform. Macros and build scripts leave no code of their own.
-fn linked_crates(crates: &[&str]) -> Result<Vec<Crate>> {
+fn linked_crates(root: &Path, crates: &[&str]) -> Result<Vec<Crate>> {
     let mut tree = workspace::cargo();
-    tree.args(["tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none", "--format={p}"]);
+    tree.current_dir(root).args(["tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none", "--format={p}"]);
     let listing = tree.args(crates.iter().flat_map(|name| ["--package", name])).read()?;
     let linked: BTreeSet<String> =
         listing.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect();
 
     let mut metadata = workspace::cargo();
+    metadata.current_dir(root);
     metadata.args(["metadata", "--locked", "--format-version=1", "--filter-platform", &rustc_print("host-tuple")?]);
     let metadata: Value = serde_json::from_str(&metadata.read()?)?;
     let packages = metadata["packages"].as_array().context("Cargo listed no packages")?;

@@ -1,4 +1,4 @@
-//! The C API as its users get it: installed by its makefile, found by pkg-config, and run under Valgrind.
+//! The C API as its users get it: installed by its makefile, found by pkg-config and CMake, and run under Valgrind.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -63,6 +63,37 @@ fn the_library_has_its_soname_and_exports_exactly_the_headers_functions() -> Res
 #[ignore = "needs make and g++"]
 fn the_header_is_also_c_plus_plus() -> Result<()> {
     when_installed(|prefix| command!("g++ -fsyntax-only -Wall -Werror -x c++ {prefix}/include/latkex.h").run())
+}
+
+#[test]
+#[ignore = "needs make and CMake"]
+fn cmake_builds_the_example_shared_and_static() -> Result<()> {
+    when_installed(|prefix| {
+        command!("cmake -S examples -B {prefix}/build -DCMAKE_PREFIX_PATH={prefix}").read()?;
+        command!("cmake --build {prefix}/build").read()?;
+        for (program, is_shared) in [("example", true), ("example_static", false)] {
+            says(&command!("{prefix}/build/{program}").env_remove("LD_LIBRARY_PATH").read()?, "the keys agree")?;
+            assert_eq!(command!("readelf --dynamic {prefix}/build/{program}").read()?.contains(SONAME), is_shared);
+        }
+        Ok(())
+    })
+}
+
+#[test]
+#[ignore = "needs make and CMake"]
+fn cmake_finds_only_a_version_that_suits() -> Result<()> {
+    let this = env!("CARGO_PKG_VERSION");
+    let suitable = [String::new(), "0.1".into(), format!("{this} EXACT"), format!("0.1...{this}")];
+    let unsuitable = ["99".into(), "0.1 EXACT".into(), "0.1...0.1.9".into(), format!("0.1...<{this}")];
+    when_installed(|prefix| {
+        let is_found = |version: &String| {
+            let project = format!("project(trial NONE)\nfind_package(latkex {version} REQUIRED)\n");
+            fs::write(prefix.join("CMakeLists.txt"), project).unwrap();
+            command!("cmake -S {prefix} -B {prefix}/build -DCMAKE_PREFIX_PATH={prefix}").read().is_ok()
+        };
+        assert_eq!([suitable.each_ref().map(is_found), unsuitable.each_ref().map(is_found)], [[true; 4], [false; 4]]);
+        Ok(())
+    })
 }
 
 #[test]

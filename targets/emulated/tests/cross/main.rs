@@ -13,4 +13,5 @@ mod oldest;
 mod on_demand;
 mod toolchain;
 mod wasm;
+mod windows;
 mod x86;

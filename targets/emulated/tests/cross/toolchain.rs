@@ -15,6 +15,7 @@ pub const WASM32: &str = "wasm32-unknown-unknown";
 // conda-forge has no standard library for these, so Cargo builds one from its source.
 pub const ARMV7: &str = "armv7-unknown-linux-gnueabihf";
 pub const WASI: &str = "wasm32-wasip1";
+pub const WINDOWS: &str = "x86_64-pc-windows-gnu";
 pub const CORTEX_M4: &str = "thumbv7em-none-eabihf";
 
 pub const AARCH64_GCC: &str = "aarch64-linux-gnu-gcc";
@@ -40,7 +41,7 @@ pub fn cargo(subcommand: &str, target: &str) -> Result<Command> {
     };
     cargo.env("CARGO_ENCODED_RUSTFLAGS", flags);
     let standard_crates = match target {
-        ARMV7 | WASI => "std,panic_abort",
+        ARMV7 | WASI | WINDOWS => "std,panic_abort",
         CORTEX_M4 => "core,alloc",
         _ => return Ok(cargo),
     };

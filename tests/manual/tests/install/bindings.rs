@@ -36,9 +36,27 @@ fn c_library_installs_and_runs_the_example() -> Result<()> {
 #[ignore = "needs Python"]
 fn python_package_installs_and_runs_the_guides_program() -> Result<()> {
     let newcomer = Newcomer::arrive()?;
-    let (page, guide) = (newcomer.page("docs/python.md")?, newcomer.page("docs/guides/programs.md")?);
+    let page = newcomer.page("docs/python.md")?;
     newcomer.follow(&format!("{NEW_ENVIRONMENT}{}", page.command("pip install ./")?))?;
+    run_the_guides_program(&newcomer)
+}
 
+#[test]
+#[ignore = "needs Python and micromamba"]
+fn wheel_installs_without_rust_and_has_the_notices() -> Result<()> {
+    let newcomer = Newcomer::arrive()?;
+    newcomer.released("*-abi3-manylinux_2_28_*.whl")?;
+    let page = newcomer.page("docs/python.md")?;
+    // With only the environment's own programs, and no index, pip can neither compile nor fetch.
+    let bare = r#"export PATH="$SCRATCH/venv/bin" PIP_NO_INDEX=1"#;
+    newcomer.follow(&format!("{NEW_ENVIRONMENT}{bare}\n{}", page.command(".whl")?))?;
+    let notices = newcomer.follow(r#"cat "$SCRATCH"/venv/lib/*/site-packages/latkex-*/licenses/THIRD-PARTY"#)?;
+    says(&notices, "pyo3 v")?;
+    run_the_guides_program(&newcomer)
+}
+
+fn run_the_guides_program(newcomer: &Newcomer) -> Result<()> {
+    let guide = newcomer.page("docs/guides/programs.md")?;
     fs::write(newcomer.scratch.path().join("demo.py"), guide.block("python", "import latkex")?)?;
     // Away from the clone, it can import only what was installed.
     let output = newcomer.follow(r#"cd "$SCRATCH"; venv/bin/python -I demo.py"#)?;

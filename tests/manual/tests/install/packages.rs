@@ -13,8 +13,7 @@ use crate::newcomer::Newcomer;
 const OVERRIDDEN: &str = "malformed-contact Maintainer";
 const TOLERATED_WARNING: &str = "syntax-error-in-debian-changelog \"not a Debian changelog\"";
 
-const LINK_STATICALLY: &str = "cc /usr/share/doc/liblatkex-ffi-dev/examples/example.c -o static \
-    $(pkg-config --cflags --libs-only-L latkex) -l:liblatkex_ffi.a -lpthread -ldl -lm";
+const WITH_CMAKE: &str = "cmake -S /usr/share/doc/liblatkex-ffi-dev/examples -B build\ncmake --build build";
 
 #[test]
 #[ignore = "needs micromamba"]
@@ -87,7 +86,7 @@ fn status_finds_nginx_classical_and_then_post_quantum() -> Result<()> {
 }
 
 #[test]
-#[ignore = "needs root, nginx, gcc and pkg-config"]
+#[ignore = "needs root, nginx, gcc, pkg-config and CMake"]
 fn dev_packages_build_the_c_example_shared_and_static() -> Result<()> {
     let newcomer = Newcomer::arrive()?;
     let page = newcomer.page("docs/install.md")?;
@@ -95,12 +94,13 @@ fn dev_packages_build_the_c_example_shared_and_static() -> Result<()> {
     let steps = [
         Step::new(page.command("cargo xtask dist")?),
         Step::new(page.block("sh", "liblatkex-ffi-dev/examples")?).prints(&exchange),
-        Step::new(LINK_STATICALLY),
+        Step::new(WITH_CMAKE),
+        Step::new("build/example").prints(&exchange),
         Step::new("apt remove liblatkex-ffi-dev"),
         Step::new("./example").prints(&exchange),
         Step::new("apt remove liblatkex-ffi0"),
         Step::new("./example # exit status 127").prints("… liblatkex_ffi.so.0: cannot open …"),
-        Step::new("./static").prints(&exchange),
+        Step::new("build/example_static").prints(&exchange),
     ];
     host::follow(&steps, &newcomer.released("*.deb")?)
 }

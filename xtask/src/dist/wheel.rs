@@ -1,0 +1,43 @@
+//! The Python package, as one manylinux wheel for every CPython that it supports.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use lab::process::Run;
+use lab::{command, workspace};
+
+use super::glibc::{self, Sysroot};
+use super::tree::{self, Tree};
+use super::{VERSION, compiler, notices};
+use crate::install;
+
+/// The wheel names the tool that made it, so a reproducible one needs these very versions.
+const TOOLS: &[&str] = &["maturin=1.12.6", "wheel=0.48.0"];
+
+/// Builds the wheel for the glibc of `sysroot`, and returns its path in `output`.
+pub fn pack(sysroot: &Sysroot, output: &Path) -> Result<PathBuf> {
+    let (tools, source) = (install::conda("maturin", TOOLS)?.join("bin"), workspace::root().join("python"));
+    let (drafts, tree) = (workspace::temp_dir()?, Tree::new()?);
+
+    // maturin refuses a binary that needs more than this tag promises.
+    let tag = format!("manylinux_2_{}", glibc::OLDEST);
+    let mut maturin = command!("{tools}/maturin build --strip --compatibility {tag} --out");
+    compiler::make_portable(maturin.arg(drafts.path()).current_dir(&source), sysroot)?.run()?;
+    let draft = fs::read_dir(&drafts)?.next().context("maturin built no wheel")??;
+
+    // `-m`, because a script's first line can't hold a path with spaces.
+    let wheel = || command!("{tools}/python -I -m wheel");
+    wheel().arg("unpack").arg(draft.path()).arg("--dest").arg(tree.root()).read()?;
+    let top = format!("latkex-{VERSION}");
+    let metadata = format!("{top}/{top}.dist-info");
+    notices::add(&tree, &format!("{metadata}/licenses"), &source, &["latkex-python"])?;
+    // maturin's bill of materials names the builder's folders.
+    fs::remove_dir_all(tree.root().join(metadata).join("sboms"))?;
+    tree.settle(&[])?;
+
+    let mut pack = wheel();
+    pack.arg("pack").arg(tree.root().join(top)).arg("--dest-dir").arg(output);
+    pack.env("SOURCE_DATE_EPOCH", tree::release_time()?).read()?;
+    Ok(output.join(draft.file_name()))
+}
