@@ -9,11 +9,18 @@ use lab::{command, installed, workspace};
 
 use crate::guide::{self, Step};
 
-/// The host has Debian's settings, and serves one site that names no group. Here there is no systemd, we are root
-/// already, and the packages are built.
+/// The host has Debian's settings, and serves one site that names no group. Here we are root already, and the packages
+/// are built. systemd does not run, so it only judges our own units, and we run their commands.
 const PREAMBLE: &str = r#"
 sudo() { "$@"; }
-systemctl() { service "$2" "$1" > /dev/null; }
+systemctl() {
+    local unit=/etc/systemd/system/${!#}
+    case $1:$unit in
+        *.timer) test -z "$(systemd-analyze verify "$unit" 2>&1)" && command systemctl "$1" "${!#}" ;;
+        start:*.service) $(sed -n 's/^ExecStart=//p' "$unit") ;;
+        *) service "$2" "$1" > /dev/null ;;
+    esac
+}
 apt() { DEBIAN_FRONTEND=noninteractive apt-get --yes "$@"; }
 cargo() { test "$*" = "xtask dist" && install -D --target-directory=target/xtask/dist ./*.deb; }
 

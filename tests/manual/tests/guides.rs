@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use lab::page::Page;
 use lab::process::Run;
 use lab::{command, installed, workspace};
-use manual::{guide, host};
+use manual::guide::{self, Step};
+use manual::host;
 
 /// Each new project compiles our crates again, and optimising them would take most of the run.
 const UNOPTIMISED: &str = "[profile.release.package]\nlatkex.opt-level = 0\nlatkex-kernels.opt-level = 0\n";
@@ -39,6 +40,41 @@ fn programs_in_rust_c_and_python_agree_on_keys() -> Result<()> {
 #[ignore = "needs root, nginx and the Debian package"]
 fn host_becomes_post_quantum_and_classical_again() -> Result<()> {
     host::follow(&guide::steps_of(&Page::read("docs/guides/host.md")?)?, &[installed::package()?])
+}
+
+/// Upgrades the package `openssl` to one that differs in a comment of its conffile, and takes the answer to the prompt.
+const UPGRADE: &str = r#"
+upgrade() {
+    mkdir -p new/DEBIAN
+    dpkg --listfiles openssl | tar --create --no-recursion --ignore-failed-read --files-from - 2> /dev/null | tar -xC new
+    cp openssl.cnf new/etc/ssl
+    echo "$1" | sed 's/^/# Changed for the answer /' >> new/etc/ssl/openssl.cnf
+    echo /etc/ssl/openssl.cnf > new/DEBIAN/conffiles
+    dpkg-query --show --showformat 'Package: openssl\nVersion: ${Version}.1\nArchitecture: ${Architecture}\n' openssl \
+        > new/DEBIAN/control
+    dpkg-deb --build -Znone new new.deb 2> /dev/null
+    echo "$1" | dpkg --install new.deb
+}
+"#;
+
+#[test]
+#[ignore = "needs root, nginx, promtool and the Debian package"]
+fn an_upgrade_of_openssl_asks_and_the_alert_fires_if_the_new_file_is_taken() -> Result<()> {
+    let rules = Page::read("docs/guides/host.md")?.block("yaml", "alert")?.to_owned();
+    let status = "latkex status --connect --expect 443 --format prometheus";
+    let prompt = "… Configuration file '/etc/ssl/openssl.cnf' … (Y/I/N/O/D/Z) [default=N] …";
+    let steps = [
+        Step::new(&format!("promtool check rules /dev/stdin << 'END'\n{rules}END")).prints("… 1 rules found"),
+        Step::new(UPGRADE),
+        Step::new("apt install ./latkex_*.deb\nlatkex openssl enable"),
+        Step::new("upgrade N").prints(prompt),
+        Step::new("test -f /etc/ssl/openssl.cnf.dpkg-dist\nsystemctl restart nginx"),
+        Step::new(status).prints("… latkex_status_exit_status 0 … latkex_status_run_timestamp_seconds …"),
+        Step::new("upgrade Y").prints(prompt),
+        Step::new("latkex probe localhost"),
+        Step::new(&format!("{status} # exit status 1")).prints("… latkex_status_exit_status 1 …"),
+    ];
+    host::follow(&steps, &[installed::package()?])
 }
 
 /// Starts in this clone, whose builds are reused. The folders that the guide makes with `mktemp` are removed after it.

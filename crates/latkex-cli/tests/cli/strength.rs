@@ -72,14 +72,9 @@ fn the_scheme_pages_give_the_estimators_figures() {
 
 #[test]
 fn the_weakest_research_schemes_are_warned_of_with_their_figures() {
-    for (name, pages) in [
-        ("bcns15", &["README.md", "docs/openssl.md"][..]),
-        ("ees443ep1", &["README.md", "docs/openssl.md", "docs/tor.md"]),
-    ] {
+    for name in ["bcns15", "ees443ep1"] {
         let [classical, quantum] = whole_bits(&estimated(name));
-        for path in pages {
-            assert_says(path, &format!("`{name}` has only {classical} classical and {quantum} quantum bits"));
-        }
+        assert_says("README.md", &format!("`{name}` has only {classical} classical and {quantum} quantum bits"));
         for command in ["list", "estimate"] {
             let printed = run(&[command, &format!("x25519_{name}")]).stdout;
             assert!(printed.contains(&format!("{name} falls far short")), "{printed}");

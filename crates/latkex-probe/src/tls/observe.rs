@@ -1,4 +1,14 @@
 //! The order of the experiments.
+//!
+//! 1. A small classical hello shows whether the peer speaks TLS, and which version.
+//! 2. Chrome's offer follows. If it gets the hybrid, seven handshakes follow with Firefox's; if not, seven more with it.
+//! 3. If Chrome's gets no answer, the first hello is padded to its size, to tell whether the size or the group is at
+//!    fault.
+//! 4. All other groups are offered, and the server's choice is struck out until it refuses.
+//! 5. Ever older versions are offered until it refuses, and then only RSA key transport.
+//! 6. If nothing classical was accepted, the classical groups and TLS 1.2 are each offered eight more times, and once
+//!    without ALPN.
+//! 7. A last hello lists the hybrid with only an X25519 share.
 
 use latkex_tls::hello::{TLS_1_2, TLS_1_3};
 use rustls::AlertDescription;

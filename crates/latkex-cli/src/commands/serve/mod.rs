@@ -48,7 +48,7 @@ pub struct Args {
     /// A PEM file with the certificate's key [default: the file of --cert]
     #[arg(long, value_name = "FILE", requires = "cert")]
     key: Option<PathBuf>,
-    /// Write the self-signed certificate to this file, for clients to trust
+    /// Write the self-signed certificate to this file, for clients to trust. It replaces only an earlier run's
     #[arg(long, value_name = "FILE", conflicts_with = "cert")]
     write_cert: Option<Output>,
     /// How long a visitor has, from connecting to reading the answer
