@@ -185,7 +185,7 @@ fn claims(_: &Stopwatch) -> Result<Table> {
     // The distances of a polynomial's samples add up at worst.
     let distance = BcnsTable::compute().log2_distance + f64::from(DEGREE).log2();
 
-    let row = |name, unit, printed, ours: Value| Row::new(name, [Figure::computed(name, unit, printed).ours(ours)]);
+    let row = Row::computed;
     Ok(Table {
         place: Place::Section("IV"),
         title: "Sizes, security and failure",

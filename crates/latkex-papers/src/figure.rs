@@ -1,4 +1,4 @@
-//! One quantity of a table: what the paper prints, and what we get.
+//! One quantity of a table: what the paper gives, and what we get.
 
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ pub struct Figure {
     pub ours: Option<Value>,
     /// Ours again with the paper's mistake put in, which shows that the mistake explains the difference.
     pub replayed: Option<Value>,
-    /// Whether ours, rounded as it is shown, reads as the print does. `None` if there is nothing to compare.
+    /// Whether ours, rounded as it is shown, reads as the published value does. `None` if there is nothing to compare.
     agrees: Option<bool>,
 }
 
@@ -30,25 +30,33 @@ pub struct Value {
 }
 
 impl Figure {
-    /// `printed` is as the paper has it: "12", "< -128", "1.13 ± 0.09", or "" for nothing.
+    /// `printed` is as the paper has it: "12", "< -128", "≤ 195", "1.13 ± 0.09", or "" for nothing.
     pub fn computed(name: &'static str, unit: &'static str, printed: &str) -> Self {
         let unit = Some(unit).filter(|unit| !unit.is_empty());
-        Self { name, unit, timed: false, printed: Value::from_print(printed), ours: None, replayed: None, agrees: None }
+        Self {
+            name,
+            unit,
+            timed: false,
+            printed: Value::from_published(printed),
+            ours: None,
+            replayed: None,
+            agrees: None,
+        }
     }
 
     pub fn timed(name: &'static str, unit: &'static str, printed: &str) -> Self {
         Self { timed: true, ..Self::computed(name, unit, printed) }
     }
 
-    /// Printed cycles as microseconds, at the speed of the paper's CPU. No portable clock counts cycles.
+    /// Published cycles as microseconds, at the speed of the paper's CPU. No portable clock counts cycles.
     pub fn from_cycles(name: &'static str, cycles: &str, megahertz: f64) -> Self {
-        let cycles = Value::from_print(cycles).and_then(|cycles| cycles.number);
+        let cycles = Value::from_published(cycles).and_then(|cycles| cycles.number);
         Self { printed: cycles.map(|cycles| Value::measured(cycles / megahertz)), ..Self::timed(name, "µs", "") }
     }
 
     pub fn ours(self, ours: impl Into<Option<Value>>) -> Self {
         let ours = ours.into();
-        Self { agrees: ours.as_ref().and_then(|ours| self.matches_print(ours)), ours, ..self }
+        Self { agrees: ours.as_ref().and_then(|ours| self.matches_published(ours)), ours, ..self }
     }
 
     pub fn replayed(self, replayed: impl Into<Option<Value>>) -> Self {
@@ -59,15 +67,15 @@ impl Figure {
         self.agrees == Some(false)
     }
 
-    pub fn matches_print(&self, value: &Value) -> Option<bool> {
+    pub fn matches_published(&self, value: &Value) -> Option<bool> {
         let printed = self.printed.as_ref().filter(|_| !self.timed)?;
         Some(printed.text == value.text)
     }
 }
 
 impl Value {
-    fn from_print(text: &str) -> Option<Self> {
-        let read = |digits: &str| digits.trim_start_matches(['<', '≈', ' ']).parse().expect("a printed number");
+    fn from_published(text: &str) -> Option<Self> {
+        let read = |digits: &str| digits.trim_start_matches(['<', '≤', '≈', ' ']).parse().expect("a published number");
         let (number, deviation) = match text.split_once(" ± ") {
             _ if text.is_empty() => return None,
             Some((mean, deviation)) => (read(mean), Some(read(deviation))),

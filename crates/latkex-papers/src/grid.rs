@@ -19,7 +19,7 @@ pub struct Grid {
 
 /// What stands before and after a figure of ours.
 pub struct Marks {
-    /// Computed, and not what the paper prints.
+    /// Computed, and not what the paper gives.
     pub differs: [&'static str; 2],
     /// Measured in this run.
     pub measured: [&'static str; 2],
@@ -60,7 +60,7 @@ impl Grid {
     }
 }
 
-/// The sign that ties printed times to the line that names their hardware.
+/// The sign that ties published times to the line that names their hardware.
 fn dagger(table: &Table) -> &'static str {
     if table.printed_hardware.is_some() { " †" } else { "" }
 }
@@ -82,7 +82,7 @@ fn headings(table: &Table) -> Vec<String> {
             headings.extend(names.map(|name| name + dagger(table)));
             headings.extend(figures.last().map(|figure| with_unit("Ours", figure)));
         }
-        Layout::List => headings.extend([format!("Printed{}", dagger(table)), "Ours".to_owned()]),
+        Layout::List => headings.extend([format!("Published{}", dagger(table)), "Ours".to_owned()]),
     }
     headings
 }
@@ -95,7 +95,7 @@ fn lines(table: &Table, row: &Row, marks: &Marks) -> Vec<Vec<String>> {
         Layout::List => with_unit(&row.name, &row.figures[0]),
         Layout::Beneath => {
             let mut lines = vec![
-                labelled([&row.name, &format!("printed{}", dagger(table))], printed),
+                labelled([&row.name, &format!("published{}", dagger(table))], printed),
                 labelled(["", if row.built { "ours" } else { NOT_BUILT }], ours),
             ];
             if row.figures.iter().any(|figure| figure.replayed.is_some()) {
@@ -115,7 +115,7 @@ fn labelled<const N: usize>(labels: [&str; N], cells: impl Iterator<Item = Strin
 
 fn marked(figure: &Figure, value: Option<&Value>, marks: &Marks) -> String {
     let Some(value) = value else { return String::new() };
-    let [before, after] = match figure.matches_print(value) {
+    let [before, after] = match figure.matches_published(value) {
         Some(false) => marks.differs,
         _ if figure.timed && value.number.is_some() => marks.measured,
         _ => ["", ""],

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use crate::figure::Figure;
+use crate::figure::{Figure, Value};
 use crate::times::Stopwatch;
 
 /// A paper whose tables we repeat.
@@ -14,7 +14,7 @@ pub struct Paper {
     pub heading: &'static str,
     pub(crate) authors: &'static str,
     pub(crate) title: &'static str,
-    /// Which text the printed figures are from.
+    /// Which text the published figures are from.
     pub(crate) version: &'static str,
     /// Each computes or measures one table.
     pub(crate) tables: &'static [fn(&Stopwatch) -> Result<Table>],
@@ -22,7 +22,7 @@ pub struct Paper {
     pub(crate) differences: &'static [Difference],
 }
 
-/// A result that this command cannot repeat.
+/// A result that this command does not repeat.
 #[derive(Serialize)]
 pub struct LeftOut {
     #[serde(rename = "table")]
@@ -52,7 +52,7 @@ pub struct Table {
     pub title: &'static str,
     /// What holds for every row.
     pub remark: &'static str,
-    /// What the printed times were measured on, if the table has any.
+    /// What the published times were measured on, if the table has any.
     pub printed_hardware: Option<&'static str>,
     #[serde(skip)]
     pub layout: Layout,
@@ -61,9 +61,9 @@ pub struct Table {
 
 #[derive(Clone, Copy)]
 pub enum Layout {
-    /// Our figures go in a line beneath the printed ones. Every row has the same figures.
+    /// Our figures go in a line beneath the published ones. Every row has the same figures.
     Beneath,
-    /// Our one figure goes beside the printed ones. Every row has the same figures.
+    /// Our one figure goes beside the published ones. Every row has the same figures.
     Beside,
     /// Each row is one figure, with a unit of its own.
     List,
@@ -76,13 +76,18 @@ pub struct Row {
     pub built: bool,
     #[serde(serialize_with = "without_blanks")]
     pub figures: Vec<Figure>,
-    /// Why ours differs from the print, a line for each reason.
+    /// Why ours differs from the published value, a line for each reason.
     pub notes: Vec<&'static str>,
 }
 
 impl Row {
     pub fn new(name: impl Into<String>, figures: impl IntoIterator<Item = Figure>) -> Self {
         Self { name: name.into(), figures: figures.into_iter().collect(), built: true, notes: Vec::new() }
+    }
+
+    /// A row of [`Layout::List`], whose one figure is computed.
+    pub fn computed(name: &'static str, unit: &'static str, printed: &str, ours: Value) -> Self {
+        Self::new(name, [Figure::computed(name, unit, printed).ours(ours)])
     }
 
     pub fn note(mut self, note: &'static str) -> Self {

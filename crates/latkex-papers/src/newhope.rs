@@ -1,10 +1,13 @@
-//! Alkim, Ducas, Pöppelmann and Schwabe: Tables 1 and 2 of the preprint, whose scheme is `newhope2015`.
+//! Alkim, Ducas, Pöppelmann and Schwabe: Tables 1 and 2 of the preprint, whose scheme is `newhope2015`, and the figures
+//! of its Sections 3, 4.3 and 7.1.
 
 use std::hint::black_box;
 
-use anyhow::{Context, Result};
-use latkex::Kem;
+use anyhow::{Context, Result, bail};
+use latkex::{Kem, Parameters};
 use latkex_estimate::Instance;
+use latkex_estimate::failure::NewHope;
+use latkex_estimate::noise::Divergence;
 use latkex_estimate::security::Lwe;
 use latkex_estimate::security::historical::{self, Attack, Delta};
 use latkex_kernels::newhope::{Hints, Noise, NoiseTransform, ParseRule, Poly, Transform};
@@ -12,7 +15,7 @@ use latkex_kernels::{Backend, NoiseSource};
 use latkex_stopwatch::contenders;
 
 use crate::figure::{Figure, Value};
-use crate::model::{Difference, Layout, Paper, Place, Row, Table};
+use crate::model::{Difference, Layout, LeftOut, Paper, Place, Row, Table};
 use crate::times::{Stopwatch, Times, cached_exchange, operation, seed};
 
 pub const PAPER: Paper = Paper {
@@ -21,12 +24,24 @@ pub const PAPER: Paper = Paper {
     authors: "Alkim, Ducas, Pöppelmann and Schwabe",
     title: "Post-quantum key exchange – a new hope",
     version: "the preprint of November 2015, whose scheme is `newhope2015`",
-    tables: &[hardness, speed],
-    left_out: &[],
+    tables: &[hardness, speed, divergence, failure, sizes],
+    left_out: &[
+        LeftOut {
+            place: Place::Section("5"),
+            title: "A variant with n = 512",
+            why: "The authors only sketch it, and advise against relying on it for long-term security.",
+        },
+        LeftOut {
+            place: Place::Section("6"),
+            title: "A back door in a fixed a",
+            why: "It is an attack by whoever chooses a, and has no figures. NewHope prevents it by deriving a from a \
+                  new seed, and so does ours.",
+        },
+    ],
     differences: &[
         Difference {
             what: "HelpRec, Rec and the NTT follow the authors' repaired software, and not the preprint's text.",
-            why: "As printed, the two parties often get different keys.",
+            why: "As published, the two parties often get different keys.",
         },
         Difference {
             what: "The noise comes from AES-256 in counter mode, even where the paper's plain C has ChaCha20.",
@@ -47,6 +62,7 @@ pub const PAPER: Paper = Paper {
     ],
 };
 
+const SCHEME: &str = "newhope2015";
 /// The noise is ψ_K.
 const K: u32 = 12;
 const MEGAHERTZ: f64 = 3491.444;
@@ -77,9 +93,7 @@ fn attack(lwe: &Lwe, kind: Kind, delta: Delta) -> Result<Attack> {
 
 fn hardness(_: &Stopwatch) -> Result<Table> {
     let mut rows = Vec::new();
-    for (scheme, name, printed) in
-        [("BCNS15", "bcns15", PRINTED_FOR_BCNS), ("NewHope", "newhope2015", PRINTED_FOR_NEWHOPE)]
-    {
+    for (scheme, name, printed) in [("BCNS15", "bcns15", PRINTED_FOR_BCNS), ("NewHope", SCHEME, PRINTED_FOR_NEWHOPE)] {
         let lwe = Instance::of(&Kem::by_name(name)?)?.lwe;
         for ((name, kind), [b, known, plausible]) in ATTACKS.into_iter().zip(printed) {
             let ours = attack(&lwe, kind, Delta::Correct)?;
@@ -94,7 +108,8 @@ fn hardness(_: &Stopwatch) -> Result<Table> {
                 figure("Best known", "bits", known, |attack| attack.best_known),
                 figure("Best plausible", "bits", plausible, |attack| attack.best_plausible),
             ];
-            let slip = "The printed table comes out only with (π/b)^(1/b) in δ, where the paper's text has (πb)^(1/b).";
+            let slip =
+                "The published table comes out only with (π/b)^(1/b) in δ, where the paper's text has (πb)^(1/b).";
             rows.push(Row::new(format!("{scheme}, {name}"), figures).note_if_different(slip));
         }
     }
@@ -161,7 +176,7 @@ fn time_operations(stopwatch: &Stopwatch) -> Result<[Times; 6]> {
 
 fn speed(stopwatch: &Stopwatch) -> Result<Table> {
     let [parse, ntt, inverse_ntt, sample, help_rec, rec] = time_operations(stopwatch)?;
-    let newhope = Kem::by_name("newhope2015")?;
+    let newhope = Kem::by_name(SCHEME)?;
     let bcns = Kem::by_name("bcns15")?;
     let [newhope, cached, bcns] =
         stopwatch.race([contenders::kem(&newhope), cached_exchange(&newhope)?, contenders::kem(&bcns)])?;
@@ -181,7 +196,7 @@ fn speed(stopwatch: &Stopwatch) -> Result<Table> {
         title: "Operations and whole steps",
         layout: Layout::Beside,
         printed_hardware: Some("an Intel Core i7-4770K (Haswell) at 3.49 GHz, by which we convert the cycles"),
-        remark: "The printed figures are the paper's medians. We convert those for AVX2, or for C if there are none.",
+        remark: "The published figures are the paper's medians. We convert those for AVX2, or for C if there are none.",
         rows: vec![
             row("Generation of a", ["57134", "57546"], &parse).note("Both include a new seed from the system."),
             row("NTT", ["55532", "10948"], &ntt),
@@ -198,6 +213,76 @@ fn speed(stopwatch: &Stopwatch) -> Result<Table> {
             row("BCNS15: key generation", ["≈ 2477958", ""], &bcns[0]),
             row("BCNS15: key generation and shared key", ["≈ 3995977", ""], &bcns[1]),
             row("BCNS15: shared key", ["≈ 481937", ""], &bcns[2]),
+        ],
+    })
+}
+
+/// The catalogue's instance, and the k of its noise ψ_k.
+fn lwe_and_k() -> Result<(Lwe, u32)> {
+    let kem = Kem::by_name(SCHEME)?;
+    let Parameters::NewHope { k, .. } = kem.parameters() else { bail!("{SCHEME} is not NewHope") };
+    Ok((Instance::of(&kem)?.lwe, k))
+}
+
+fn divergence(_: &Stopwatch) -> Result<Table> {
+    const ORDER: f64 = 9.0;
+    /// s, e, s′, e′ and e″.
+    const NOISE_POLYNOMIALS: u32 = 5;
+    let (lwe, k) = lwe_and_k()?;
+    let ln_renyi = Divergence::of_binomial(k, lwe.noise)?.ln_renyi(ORDER)?;
+    let draws = NOISE_POLYNOMIALS * lwe.dimension;
+    let of_all_draws = (f64::from(draws) * ln_renyi).exp();
+    Ok(Table {
+        place: Place::Section("3"),
+        title: "Rényi divergence of the noise",
+        layout: Layout::List,
+        printed_hardware: None,
+        remark: "The divergence is of order 9, between the binomial noise and the rounded Gaussian that proofs assume.",
+        rows: vec![
+            Row::computed("Divergence of one draw", "", "1.00103", Value::nearest(ln_renyi.exp(), 5)),
+            Row::computed("Draws in an exchange", "", "5120", Value::whole(draws)),
+            Row::computed("Divergence of an exchange", "", "≤ 195", Value::up(of_all_draws, 0).at_most()),
+        ],
+    })
+}
+
+fn failure(_: &Stopwatch) -> Result<Table> {
+    let (lwe, k) = lwe_and_k()?;
+    let analysis = NewHope::new(lwe.dimension, lwe.modulus, k)?;
+    let bound = analysis.published_bound().context("the paper has no constants for these parameters")?;
+    let row = |name, unit, published, ours, decimals| {
+        Row::computed(name, unit, published, Value::up(ours, decimals).at_most())
+    };
+    Ok(Table {
+        place: Place::Section("4.3"),
+        title: "Failure probability",
+        layout: Layout::List,
+        printed_hardware: None,
+        remark: "The paper bounds the secrets' norm, and then the error while that norm is small. We repeat both steps \
+                 with its constants. Each chance is for one vector of signs, and every bound is rounded up.",
+        rows: vec![
+            row("Chance of a large norm", "lg", "≤ -115.06", bound.log2_large_norm, 2),
+            row("Chance of a large error", "lg", "≤ -125.6", bound.log2_large_error, 1),
+            row("Size of any other error", "", "≤ 9021", bound.radius, 0),
+            row("Failure", "lg", "≤ -110", bound.failure.log2(), 0),
+            row("Failure with the best constants", "lg", "", analysis.tuned_bound().failure.log2(), 0),
+            row("Failure by a direct bound", "lg", "", analysis.direct_bound().log2(), 0)
+                .note("One Chernoff bound is tighter than the paper's two in a row. `latkex estimate` gives this one."),
+        ],
+    })
+}
+
+fn sizes(_: &Stopwatch) -> Result<Table> {
+    let kem = Kem::by_name(SCHEME)?;
+    Ok(Table {
+        place: Place::Section("7.1"),
+        title: "Message sizes",
+        layout: Layout::List,
+        printed_hardware: None,
+        remark: "The seed and the hints travel in the two spare bits of 16-bit coefficients.",
+        rows: vec![
+            Row::computed("Alice's message", "bytes", "2048", Value::count(kem.public_key_len())),
+            Row::computed("Bob's message", "bytes", "2048", Value::count(kem.ciphertext_len())),
         ],
     })
 }

@@ -4,10 +4,10 @@ use crate::grid::{Grid, Marks};
 use crate::model::{Paper, Table};
 use crate::report::Report;
 
-const METHOD: &str = "Operations take turns of at least 3 ms and five runs, on one thread. A turn counts as its median \
-    run. We give the median turn, or, with a ±, the turns' mean and standard deviation. Whole steps go from bytes to \
-    bytes, with system randomness and the wiping of secrets. Printed times (†) are from other hardware, so the gap \
-    between them and ours is not that of the code alone.";
+const METHOD: &str = "In each round, every operation runs for at least 3 ms and five times, on one thread, and its \
+    median run counts. We give the median round, or, with a ±, the rounds' mean and standard deviation. Whole steps go \
+    from bytes to bytes, with system randomness and the wiping of secrets. Published times (†) are from other \
+    hardware, so the gap between them and ours is not that of the code alone.";
 
 /// What differs between text and Markdown.
 struct Style {
@@ -25,7 +25,7 @@ impl Report {
     /// The report for a terminal. `escape` makes outside text safe there, and `align` lays out a table.
     pub fn text(&self, escape: fn(&str) -> String, align: fn(&Grid) -> String) -> String {
         let style = Style {
-            legend: "A * marks a computed figure that differs from the print.",
+            legend: "A * marks a computed figure that differs from the published value.",
             marks: Marks { differs: ["*", ""], measured: ["", ""] },
             quote: '"',
             heading: |level, text| {
@@ -40,7 +40,7 @@ impl Report {
     pub fn markdown(&self, escape: fn(&str) -> String) -> String {
         let style = Style {
             legend: "This page is its output with `--markdown`. Our measurements are in *italics*, and a computed \
-                     figure that differs from the print is **bold**.",
+                     figure that differs from the published value is **bold**.",
             marks: Marks { differs: ["**", "**"], measured: ["*", "*"] },
             quote: '*',
             heading: |level, text| format!("{} {text}", "#".repeat(level)),
@@ -55,12 +55,12 @@ impl Report {
         let mut blocks = vec![
             (style.heading)(1, "The papers' tables, ours beside theirs"),
             format!(
-                "`latkex papers` computed or measured each of our figures in the run that printed this. {} A \
+                "`latkex papers` computed or measured each of our figures in the run that wrote this. {} A \
                  \"replayed\" line is our computation with the paper's mistake put in. lg is the base-2 logarithm. Our \
                  security is rounded down, unless a table says otherwise.",
                 style.legend
             ),
-            format!("Our times are from {hardware}, with the `{backend}` back end, in {rounds} turns.{warning}"),
+            format!("Our times are from {hardware}, with the `{backend}` back end, in {rounds} rounds.{warning}"),
             METHOD.to_owned(),
         ];
         for paper in &self.papers {
@@ -91,7 +91,7 @@ fn add_table(blocks: &mut Vec<String>, table: &Table, style: &Style) {
     blocks.push((style.heading)(3, &format!("{}: {}", table.place, table.title)));
     blocks.push(table.remark.to_owned());
     if let Some(hardware) = table.printed_hardware {
-        blocks.push(format!("† The printed times are from other hardware: {hardware}."));
+        blocks.push(format!("† The published times are from other hardware: {hardware}."));
     }
     let grid = Grid::new(table, &style.marks);
     blocks.push((style.grid)(&grid));

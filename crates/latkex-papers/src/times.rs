@@ -12,7 +12,7 @@ use crate::figure::Value;
 
 /// The rounds in which the Tor paper's quartiles get as many runs as the paper made.
 pub const DEFAULT_ROUNDS: u16 = 128;
-/// One interrupted run may use up a whole turn. Among five, it is not the median.
+/// One interrupted run may use up a whole round. Among five, it is not the median.
 const ROUND: Round = Round { runs: 5, ..Round::SHORT };
 /// The calls of a single operation between two readings of the clock, which can take as long as one call.
 const BATCH: u32 = 32;

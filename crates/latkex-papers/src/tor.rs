@@ -116,7 +116,7 @@ fn comparison(stopwatch: &Stopwatch) -> Result<Table> {
             TAP.row().not_built("Tor has retired TAP."),
             NTOR.row_with_ours(&ntor, ntor_times),
             HYBRID.row_with_ours(&hybrid, hybrid_times).note_if_different(
-                "The printed sizes leave 609 bytes for the key and for the ciphertext, which take 615 and 610.",
+                "The published sizes leave 609 bytes for the key and for the ciphertext, which take 615 and 610.",
             ),
             GHOSH_KATE.row().not_built("The paper only quotes this design's estimates, and did not measure it."),
         ],

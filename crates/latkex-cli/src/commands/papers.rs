@@ -8,7 +8,25 @@ use crate::progress;
 use crate::table::Column::{Left, Right};
 use crate::table::Table;
 
+const JSON_HELP: &str = "\
+Print the report as JSON, with these fields:
+
+hardware, backend, debug_build, rounds: how our times were measured
+tables[]: paper, table (such as \"II\" or \"Section 4.3\"), title, remark, rows, and
+  printed_hardware, which the published times are from, or null
+rows[]: name, built (false if latkex lacks the scheme), figures, and notes
+figures[]: name, unit, timed (it depends on the machine), and
+  printed, ours, replayed: the published value, ours, and ours with the paper's
+    mistake put in. Each is null, or has a text, an unrounded value (null for a
+    word), and a deviation if there is a spread
+  agrees: whether the first two texts are equal; null if timed, or one is missing
+left_out[]: paper, table, title, why
+differences[]: paper, what (we built differently), why
+
+A figure that differs from the published value is no failure: the exit status is 0.";
+
 #[derive(clap::Args)]
+#[command(mut_arg("json", |json| json.long_help(JSON_HELP)))]
 pub struct Args {
     /// bcns15, frodo, newhope or tor [default: all four]
     #[arg(value_name = "PAPER", value_parser = parse_paper)]

@@ -43,12 +43,14 @@ fn ours(row_name: &str) -> Vec<&'static str> {
 #[test]
 fn every_table_is_there_or_names_what_repeats_it() {
     let expected = "bcns15 I, bcns15 II, bcns15 Section IV, frodo 1, frodo 2, frodo 3, frodo 4, frodo Section 7.1, \
-                    newhope 1, newhope 2, tor 1.1, tor 5.1";
+                    newhope 1, newhope 2, newhope Section 3, newhope Section 4.3, newhope Section 7.1, tor 1.1, \
+                    tor 5.1";
     assert_eq!(labels(&REPORT["tables"]).join(", "), expected);
     for table in items(&REPORT["tables"]) {
         assert!(!text(&table["title"]).is_empty() && !items(&table["rows"]).is_empty(), "{table}");
     }
-    assert_eq!(labels(&REPORT["left_out"]), ["bcns15 III", "frodo 5", "frodo Section 7.1"]);
+    let left_out = ["bcns15 III", "frodo 5", "frodo Section 7.1", "newhope Section 5", "newhope Section 6"];
+    assert_eq!(labels(&REPORT["left_out"]), left_out);
     for https in &items(&REPORT["left_out"])[..2] {
         assert!(text(&https["why"]).contains("cargo xtask bench tls"), "{https}");
     }
@@ -70,7 +72,7 @@ fn a_figure_has_its_text_and_its_unrounded_value() {
 }
 
 #[test]
-fn ours_agree_with_the_print_except_where_a_note_says_why() {
+fn ours_agree_with_the_published_values_except_where_a_note_says_why() {
     let mut differing = Vec::new();
     // A figure with a replay is left to the next test.
     for (name, row) in rows() {
@@ -102,7 +104,7 @@ fn ours_agree_with_the_print_except_where_a_note_says_why() {
 }
 
 #[test]
-fn putting_a_papers_mistake_in_gives_its_print_exactly() {
+fn putting_a_papers_mistake_in_gives_its_published_value_exactly() {
     let mut replays = 0;
     for (name, row) in rows() {
         for figure in items(&row["figures"]).iter().filter(|figure| !figure["replayed"].is_null()) {
@@ -115,7 +117,7 @@ fn putting_a_papers_mistake_in_gives_its_print_exactly() {
 }
 
 #[test]
-fn where_the_print_is_wrong_ours_is_the_corrected_figure() {
+fn where_a_published_value_is_wrong_ours_is_the_corrected_figure() {
     assert_eq!(ours("bcns15 Section IV: Quantum security"), ["78.5"]);
     assert_eq!(ours("bcns15 Section IV: Failure"), ["impossible"]);
     assert_eq!(ours("frodo 2: Recommended"), ["752", "15", "256", "-40.9", "22.57"]);
@@ -123,6 +125,48 @@ fn where_the_print_is_wrong_ours_is_the_corrected_figure() {
     assert_eq!(ours("frodo 3: Paranoid, primal")[..8], ["793", "581", "179", "163", "129", "178", "162", "129"]);
     assert_eq!(ours("newhope 1: NewHope, dual, ε = 1/2"), ["1502", "403", "312"]);
     assert_eq!(ours("tor 1.1: hybrid"), ["699", "674"]);
+}
+
+#[test]
+fn newhopes_divergence_failure_bound_and_sizes_come_out_as_published() {
+    for (name, published, unrounded) in [
+        ("3: Divergence of one draw", "1.00103", 1.0010302),
+        ("3: Draws in an exchange", "5120", 5120.0),
+        ("3: Divergence of an exchange", "≤ 195", 194.75),
+        ("4.3: Chance of a large norm", "≤ -115.06", -115.07),
+        ("4.3: Chance of a large error", "≤ -125.6", -125.69),
+        ("4.3: Size of any other error", "≤ 9021", 9020.12),
+        ("4.3: Failure", "≤ -110", -110.85),
+        ("7.1: Alice's message", "2048", 2048.0),
+        ("7.1: Bob's message", "2048", 2048.0),
+    ] {
+        let (_, row) = rows().find(|(found, _)| *found == format!("newhope Section {name}")).unwrap();
+        let figure = &row["figures"][0];
+        assert_eq!([&figure["printed"]["text"], &figure["ours"]["text"]], [published; 2], "{name}");
+        assert!((figure["ours"]["value"].as_f64().unwrap() / unrounded - 1.0).abs() < 1e-4, "{figure}");
+    }
+}
+
+#[test]
+fn newhopes_tightest_failure_bound_is_that_of_estimate() {
+    assert_eq!(ours("newhope Section 4.3: Failure with the best constants"), ["≤ -117"]);
+    let (_, row) = rows().find(|(name, _)| name == "newhope Section 4.3: Failure by a direct bound").unwrap();
+    let estimated = run(&["estimate", "newhope2015", "--json"]).json(0);
+    assert_eq!(row["figures"][0]["ours"]["value"], estimated["schemes"][0]["log2_failure"]);
+}
+
+#[test]
+fn the_long_help_names_every_json_field() {
+    let help = run(&["papers", "--help"]).stdout;
+    let words: Vec<_> = help.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    let mut unvisited = vec![&*REPORT];
+    while let Some(value) = unvisited.pop() {
+        unvisited.extend(value.as_array().into_iter().flatten());
+        for (field, inner) in value.as_object().into_iter().flatten() {
+            assert!(words.contains(&field.as_str()), "{field} is not in\n{help}");
+            unvisited.push(inner);
+        }
+    }
 }
 
 #[test]
@@ -143,7 +187,7 @@ fn a_lattice_has_the_catalogues_strength_up_to_the_length_of_the_secret() {
 }
 
 #[test]
-fn printed_times_name_their_hardware_and_ours_are_measured() {
+fn published_times_name_their_hardware_and_ours_are_measured() {
     for table in items(&REPORT["tables"]) {
         let figures = items(&table["rows"]).iter().flat_map(|row| items(&row["figures"]));
         let times: Vec<_> = figures.filter(|figure| figure["timed"] == true).collect();
@@ -180,7 +224,9 @@ fn only_what_we_did_not_build_has_no_figure_of_ours() {
 #[test]
 fn papers_come_once_each_in_the_order_given_however_spelled() {
     let report = run(&["papers", "TOR", " New-Hope", "tor", "--rounds", "2", "--json"]).json(0);
-    assert_eq!(labels(&report["tables"]), ["tor 1.1", "tor 5.1", "newhope 1", "newhope 2"]);
+    let expected =
+        "tor 1.1, tor 5.1, newhope 1, newhope 2, newhope Section 3, newhope Section 4.3, newhope Section 7.1";
+    assert_eq!(labels(&report["tables"]).join(", "), expected);
 }
 
 #[test]
@@ -201,11 +247,11 @@ fn text_marks_what_differs_and_what_is_not_ours() {
     let words = ended.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
     for expected in [
         r"Our times are from a\u{1b}[2Jb, with",
-        "† The printed times are from other hardware: an Intel Core i7-2640M",
-        "TAP printed † 186 148 258 682 233 1173 42 1 not built",
+        "† The published times are from other hardware: an Intel Core i7-2640M",
+        "TAP published † 186 148 258 682 233 1173 42 1 not built",
         "ours 84 64 ",
-        "hybrid printed † 693 673 661 306 218 1185 74 2 ours *699 *674 ",
-        "2. The printed sizes",
+        "hybrid published † 693 673 661 306 218 1185 74 2 ours *699 *674 ",
+        "2. The published sizes",
     ] {
         assert!(words.contains(expected), "{expected} in\n{}", ended.stdout);
     }
@@ -242,7 +288,7 @@ fn the_manuals_page_is_the_commands_output() {
     let manual = untimed(&manual);
     let output = untimed(&run(&["papers", "--rounds", "2", "--markdown"]).stdout);
     for (manual, output) in manual.iter().zip(&output) {
-        assert_eq!(manual, output, "docs/papers.md is stale: docs/cli.md has the command that writes it");
+        assert_eq!(manual, output, "docs/papers.md is stale: write it with `latkex papers --markdown`");
     }
     assert_eq!(manual.len(), output.len());
 }

@@ -90,7 +90,8 @@ fn noise_row(set: &Set, printed: &PrintedNoise) -> Result<Row> {
     figures.push(
         Figure::computed("Rényi divergence", "", printed.divergence).ours(divergence(&set.table)?).replayed(replayed),
     );
-    let revised = "The printed D4 is not the closest table. We use the revised paper's, as the authors' software does.";
+    let revised =
+        "The published D4 is not the closest table. We use the revised paper's, as the authors' software does.";
     Ok(Row::new(printed.name, figures).note_if_different(revised))
 }
 
@@ -118,7 +119,7 @@ fn set_row(set: &Set, printed: &PrintedSet) -> Result<Row> {
         Figure::computed("Failure", "lg", printed.failure).ours(failure),
         Figure::computed("Bandwidth", "kB", printed.kilobytes).ours(Value::nearest(bytes as f64 / 1e3, 2)),
     ];
-    let unexplained = "We cannot reproduce the printed rate, which errs on the safe side. The revised paper's -38.9 \
+    let unexplained = "We cannot reproduce the published rate, which errs on the safe side. The revised paper's -38.9 \
                        is ours, multiplied by the key bits of an entry.";
     Ok(Row::new(set.name, figures).note_if_different(unexplained))
 }

@@ -76,8 +76,8 @@ fn row(name: String, set: &Set, pick: Pick, printed: &[&str]) -> Result<Row> {
             figure.replayed = Some(replayed);
         }
     }
-    let slip = "The printed row was computed for half the stated modulus, which the revised paper corrects. The \
-                replay has that modulus, and the noise as printed.";
+    let slip = "The published row was computed for half the stated modulus, which the revised paper corrects. The \
+                replay has that modulus, and the noise as published.";
     Ok(Row::new(name, figures).note_if_different(slip))
 }
 

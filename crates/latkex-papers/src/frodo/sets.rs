@@ -5,7 +5,7 @@ use latkex::{Kem, Parameters};
 use latkex_estimate::Instance;
 use latkex_estimate::noise::Table;
 
-/// D4 as printed. The catalogue has the revised one.
+/// D4 as published. The catalogue has the revised one.
 const PRINTED_D4: [u64; 7] = [19304, 14701, 6490, 1659, 245, 20, 1];
 
 pub struct Set {

@@ -147,9 +147,9 @@ pub fn steps(stopwatch: &Stopwatch) -> Result<Table> {
     const CLAIMS: &str =
         "The paper quotes claims from several models. Ours is core-SVP, as in `latkex estimate security`.";
     const SIZES: &str =
-        "The printed sizes are 81 and 8 bytes more than the seed, matrices and hints, for no given reason.";
+        "The published sizes are 81 and 8 bytes more than the seed, matrices and hints, for no given reason.";
     const HALF_MODULUS: &str =
-        "The printed security is Table 3's, with its slip. Ours is core-SVP, and not that table's model.";
+        "The published security is Table 3's, with its slip. Ours is core-SVP, and not that table's model.";
     Ok(Table {
         place: Place::Table("4"),
         title: "Standalone operations",
