@@ -53,7 +53,7 @@ upgrade() {
     dpkg-query --show --showformat 'Package: openssl\nVersion: ${Version}.1\nArchitecture: ${Architecture}\n' openssl \
         > new/DEBIAN/control
     dpkg-deb --build -Znone new new.deb 2> /dev/null
-    echo "$1" | dpkg --install new.deb
+    echo "$1" | dpkg --refuse-confold,confnew,confdef --install new.deb
 }
 "#;
 
