@@ -3,7 +3,7 @@
 //! | Request | What the program does | Answer |
 //! |---|---|---|
 //! | `ACTION,SCHEME,KDF,AEAD,INFO,AAD` | Seals or opens the file `input` into `output` | `done` |
-//! | `time` | Repeats the last call for 3 ms, a turn of the stopwatch, and at least once | The median, in ns |
+//! | `time` | Repeats the last call for 3 ms, a round of the stopwatch, and at least once | The median, in ns |
 //!
 //! The KDF and the AEAD are numbers. The file `key` holds the raw public key to seal, and the seed to open. Any failure
 //! ends the program.

@@ -6,7 +6,7 @@
 
 enum { ACTION, SCHEME, KDF, AEAD, INFO, AAD, FIELDS };
 
-/* The last job. It has a public key to seal, or a private key to open. */
+/* The last job. It has a public key to seal, or a secret key to open. */
 static struct job {
     latkex_public_key *public_key;
     latkex_private_key *private_key;

@@ -1,4 +1,5 @@
 //! Entry points for test vectors and for protocol designers. Misused, they give no security at all.
+//! Those that take explicit noise make no claim to constant time.
 //!
 //! ML-KEM and FrodoKEM take their seeds from the generator in the order of their standards, so [`Replay`] makes any
 //! operation deterministic:

@@ -89,6 +89,9 @@ impl PaintedStack {
 
 /// Paints from the top down to where the stack was not used. The last that it reads is paint, so it leaves no secret in
 /// a register or in its own frame.
+///
+/// It branches on whether each KiB has changed. That follows from the code's frames and not from secrets, unless all
+/// that was written to a KiB happens to equal the paint.
 #[inline(always)]
 fn repaint(stack: &mut [Kibibyte], paint: u64) {
     let mut unused_in_a_row = 0;
