@@ -1,6 +1,7 @@
 //! The Python package, as one manylinux wheel for every CPython that it supports.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -17,8 +18,9 @@ const TOOLS: &[&str] = &["maturin=1.12.6", "wheel=0.48.0"];
 
 /// Builds the wheel for the glibc of `sysroot`, and returns its path in `output`.
 pub fn pack(sysroot: &Sysroot, output: &Path) -> Result<PathBuf> {
-    let (tools, source) = (install::conda("maturin", TOOLS)?.join("bin"), workspace::root().join("python"));
-    let (drafts, tree) = (workspace::temp_dir()?, Tree::new()?);
+    let tools = install::conda("maturin", TOOLS)?.join("bin");
+    let (stage, drafts, tree) = (Tree::new()?, workspace::temp_dir()?, Tree::new()?);
+    let source = stage_source(&stage)?;
 
     // maturin refuses a binary that needs more than this tag promises.
     let tag = format!("manylinux_2_{}", glibc::OLDEST);
@@ -40,4 +42,16 @@ pub fn pack(sysroot: &Sysroot, output: &Path) -> Result<PathBuf> {
     pack.arg("pack").arg(tree.root().join(top)).arg("--dest-dir").arg(output);
     pack.env("SOURCE_DATE_EPOCH", tree::release_time()?).read()?;
     Ok(output.join(draft.file_name()))
+}
+
+/// Cargo hashes into symbols the full path of a crate that lies outside the workspace's folder. So a reproducible build
+/// needs a copy of the package that has our other crates inside it, behind a link.
+fn stage_source(stage: &Tree) -> Result<PathBuf> {
+    let source = stage.copy("python", "python")?;
+    symlink(workspace::root(), source.join("repository"))?;
+    let manifest = fs::read_to_string(source.join("Cargo.toml"))?
+        .replace("path = \"../", "path = \"repository/")
+        .replace("[workspace]", "[workspace]\nexclude = [\"repository\"]");
+    fs::write(source.join("Cargo.toml"), manifest)?;
+    Ok(source)
 }
