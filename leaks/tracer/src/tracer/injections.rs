@@ -1,5 +1,5 @@
 //! Leaks made on purpose, which the tracer must catch. Each is in the middle of straight code, on a shared secret that
-//! came out of the library.
+//! came out of the library. A harmless use of the heap must pass.
 
 use std::arch::asm;
 use std::collections::BTreeSet;
@@ -52,6 +52,8 @@ pub fn catch_all(comparer: &Comparer) -> Result<usize> {
             faults.iter().all(|fault| fault.sink == sink && fault.location.function.contains("::injected_"));
         ensure!(is_the_injection && found.iter().eq(evidence), "injection {number} gave {faults:#?}");
     }
+    let false_alarms = comparer.compare(&case(reuse_of_the_heap))?.faults;
+    ensure!(false_alarms.is_empty(), "the marks of freed blocks gave {false_alarms:#?}");
     Ok(injections.len())
 }
 
@@ -64,6 +66,21 @@ fn case(leak: Leak) -> Case {
         let secret = shared.as_ref().try_into().expect("it has 32 bytes");
         session.step("injection", || leak(secret));
     })
+}
+
+/// libc frees the spare bytes of a block that is aligned or shrunk, and here those have held a secret.
+fn reuse_of_the_heap(secret: &[u8; 32]) {
+    #[repr(align(256))]
+    #[derive(Clone)]
+    struct Aligned(#[expect(dead_code, reason = "only its size matters")] [u8; 2048]);
+
+    drop(black_box(vec![vec![secret[0] | 1; 4096]; 64]));
+    drop(black_box(vec![Box::new(Aligned([0; _])); 64]));
+
+    let mut shrunk = black_box(vec![secret[0] | 1; 512]);
+    shrunk.truncate(1);
+    shrunk.shrink_to_fit();
+    black_box(shrunk);
 }
 
 static TABLE: [u8; 1024] = [0; _];

@@ -48,19 +48,34 @@ unsafe extern "C" fn strlen(string: *const u8) -> usize {
     (0..).take_while(|&index| unsafe { string.add(index).read_volatile() } != 0).count()
 }
 
-/// libc branches on a block's second word to notice a double free, and an earlier block may have left marks there.
+/// A block loses its marks here. libc may later cut a new block from any part of it, and branches on that block's second
+/// word to notice a double free. Whether the block was wiped is for the search of the heap to say.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn free(block: *mut u64) {
+unsafe extern "C" fn free(block: *mut u8) {
     unsafe extern "C" {
-        fn __libc_free(block: *mut u64);
+        fn __libc_free(block: *mut u8);
     }
     if block.is_null() {
         return;
     }
-    // SAFETY: the caller's promise. Every block has room for three words.
+    // SAFETY: the caller's promise, and libc's that the block has so many bytes.
     unsafe {
-        declassify(std::slice::from_raw_parts_mut(block.add(1), 1));
+        declassify(std::slice::from_raw_parts_mut(block, libc::malloc_usable_size(block.cast())));
         __libc_free(block);
+    }
+}
+
+/// libc's own gives bytes back without calling [`free`].
+#[unsafe(no_mangle)]
+unsafe extern "C" fn realloc(old: *mut u8, length: usize) -> *mut u8 {
+    // SAFETY: the caller's promise. The copy fits both blocks.
+    unsafe {
+        let new = libc::malloc(length).cast::<u8>();
+        if !old.is_null() && !new.is_null() {
+            new.copy_from_nonoverlapping(old, length.min(libc::malloc_usable_size(old.cast())));
+            free(old);
+        }
+        new
     }
 }
 
