@@ -27,8 +27,9 @@ const STACK_LIMIT: usize = 16 * 1024;
 
 /// The seed of each run. The third repeats the second, which tells secrets from clocks and counters.
 const SEEDS: [usize; 3] = [1, 2, 2];
-/// A clock's seconds can still tick between the first run and the other two. A secret differs in every trial.
-const TRIALS: usize = 4;
+/// One run can still differ from the other two by chance: a clock ticks, or CPUID names another core. A secret differs
+/// in every trial, and chance in at most a third of them, since the runs take turns to start first.
+const TRIALS: usize = 12;
 
 /// Searches after every step of the cases, having made sure that the searches find what is injected.
 pub fn check(cases: &[Case]) -> Result<(), String> {
@@ -67,17 +68,17 @@ fn stack_taken(case: &Case, remains: &Remains) -> usize {
 }
 
 fn faults(case: &Case) -> Result<BTreeSet<String>, String> {
-    let (mut faults, mut suspects) = trial(case)?;
+    let (mut faults, mut suspects) = trial(case, 0)?;
     if !suspects.is_empty() {
         let reports = reports(case, MANY_SEEDS)?;
         let public = PublicBytes::of(&reports);
         suspects.retain(|place| !public.explain(place));
     }
-    for _ in 1..TRIALS {
+    for number in 1..TRIALS {
         if suspects.is_empty() {
             break;
         }
-        let (_, again) = trial(case)?;
+        let (_, again) = trial(case, number)?;
         suspects.retain(|place| again.contains(place));
     }
     // One line for each step is enough.
@@ -86,8 +87,13 @@ fn faults(case: &Case) -> Result<BTreeSet<String>, String> {
 }
 
 /// Gives the faults that one run can show, and the places of the words that changed with the seed.
-fn trial(case: &Case) -> Result<(BTreeSet<String>, BTreeSet<String>), String> {
-    let [first, second, repeated] = reports(case, SEEDS)?;
+fn trial(case: &Case, number: usize) -> Result<(BTreeSet<String>, BTreeSet<String>), String> {
+    let turn = number % SEEDS.len();
+    let mut seeds = SEEDS;
+    seeds.rotate_left(turn);
+    let mut reports = reports(case, seeds)?;
+    reports.rotate_right(turn);
+    let [first, second, repeated] = reports;
     let is_suspect = |place: &&String| {
         let is_public = first.is_public(place) || second.is_public(place);
         first.word(place) != second.word(place) && second.word(place) == repeated.word(place) && !is_public
